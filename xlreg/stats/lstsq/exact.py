@@ -9,23 +9,20 @@ fixed point serves: an integer stands for itself over 2**FRACTION_BITS.
 """
 
 import math
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, lru_cache, reduce
 from itertools import islice
-from operator import mul
+from operator import mul, sub
 from typing import NamedTuple
 
 import numpy as np
 
-from xlreg.stats.arrays import Array
+from xlreg.stats.arrays import Array, Indices
 from xlreg.stats.lstsq import double_double
 from xlreg.stats.lstsq.problem import Problem
 from xlreg.stats.lstsq.rank import ROUNDING, check_has_slope, check_magnitudes
 from xlreg.stats.lstsq.solution import DataSolution
 
-# 2**12 products of two 20-bit digits add up to at most 2**52, so with no rounding.
-DIGIT_BITS = 20
-BLOCK_HEIGHT = 4096
+BLOCK_HEIGHT = 2048  # so that a digit has at least 20 bits
 # Only what lies 72 decimal places below a column's largest value is cut off.
 MOST_DIGITS = 12
 # Powers hold 32 decimal digits, and ten of those must outlast the cancellation among them.
@@ -41,12 +38,13 @@ ALLOWED_CANCELLATION = 16
 Vector = list[int]  # in fixed point
 LowerTriangle = list[Vector]  # row j has j + 1 entries
 _UNIT = 2.0**-FRACTION_BITS  # a fixed-point number times this is the nearest double
-_PLACE_VALUES = [1 << DIGIT_BITS * place for place in range(2 * MOST_DIGITS - 1)]
+_identity = cache(np.eye)
 
 
 def solve(problem: Problem) -> DataSolution:
-    gram, exponents = _gram_matrix(problem)
-    factors = _gram_schmidt(gram, exponents, problem)
+    gram = reduce(_add, [_multiply_out(problem, rows) for rows in problem.blocks(BLOCK_HEIGHT)])
+    check_magnitudes(gram.magnitudes, problem.weights)
+    factors = _Factors(gram, problem)
     kept = factors.kept[:-1]
     if len(kept) < problem.width:
         check_has_slope(len(kept) - problem.first_slope)
@@ -57,49 +55,29 @@ def solve(problem: Problem) -> DataSolution:
         if abs(factors.rounded[-1][i]) * factors.norms[i] <= NEGLIGIBLE * factors.norms[-1]:
             coef[i] = 0.0
     explained = sum(factors.explained[problem.first_slope :])
-    lengths = np.ldexp(factors.lengths[:-1], factors.exponents[:-1])
+    lengths = np.array(factors.lengths[:-1])
     return DataSolution(
         kept=kept,
         coef=coef,
         root=factors.triangle[:-1, :-1] / lengths,
-        ss_regression=math.ldexp(explained * _UNIT, 2 * exponents[-1]),
-        ss_error=math.ldexp(factors.squares[-1] * _UNIT, 2 * exponents[-1]),
+        ss_regression=math.ldexp(explained * _UNIT, 2 * gram.exponents[-1]),
+        ss_error=math.ldexp(factors.squares[-1] * _UNIT, 2 * gram.exponents[-1]),
         preconditioner=factors.orthogonalise,
-        preconditioned_root=np.eye(len(kept)) / lengths,
+        preconditioned_root=_identity(len(kept)) / lengths,
         preconditioned_coef=np.zeros(len(kept)),
     )
 
 
-class _Block(NamedTuple):
-    """The Gram matrix of some rows as long multiplication leaves it, before any carrying."""
+class _Gram(NamedTuple):
+    """The Gram matrix of some rows of the weighted and scaled [1, x, y]."""
 
-    by_place: list[list[list[int]]]  # (p + 1, p + 1, places), the least significant first
-    digits: int  # in each value
+    entries: LowerTriangle
     exponents: list[int]  # (p + 1,) the weighted columns are under 2**exponent
     magnitudes: list[float]  # (p + 1,) of the unweighted columns
 
 
-def _gram_matrix(problem: Problem) -> tuple[LowerTriangle, list[int]]:
-    """Of the weighted and scaled [1, x, y]; and the exponents of the scales."""
-    blocks = [_multiply_out(problem, rows) for rows in problem.blocks(BLOCK_HEIGHT)]
-    magnitudes = list(map(max, zip(*[block.magnitudes for block in blocks], strict=True)))
-    exponents = list(map(max, zip(*[block.exponents for block in blocks], strict=True)))
-    check_magnitudes(magnitudes, problem.weights)
-
-    gram = [[0] * (j + 1) for j in range(len(exponents))]
-    for block in blocks:
-        fraction_bits = [
-            DIGIT_BITS * block.digits + common - own
-            for common, own in zip(exponents, block.exponents, strict=True)
-        ]
-        for j, row in enumerate(gram):
-            for i in range(j + 1):
-                whole = sum(map(mul, block.by_place[j][i], _PLACE_VALUES))
-                row[i] += whole << FRACTION_BITS >> (fraction_bits[i] + fraction_bits[j])
-    return gram, exponents
-
-
-def _multiply_out(problem: Problem, rows: slice) -> _Block:
+def _multiply_out(problem: Problem, rows: slice) -> _Gram:
+    """By long multiplication, in digits so short that doubles hold each place's sum exactly."""
     columns = problem.columns(rows)
     magnitudes = largest = double_double.largest_magnitude(columns[0], axis=1)  # (p + 1, 1)
     if problem.weights is not None:
@@ -107,46 +85,107 @@ def _multiply_out(problem: Problem, rows: slice) -> _Block:
         largest = double_double.largest_magnitude(columns[0], axis=1)
     scales = double_double.binary_scale(largest)
 
+    # A first digit is at most 2**bits and a later one half that. So a row adds to a place at most
+    # MOST_DIGITS + 2 quarters of 2**(2 * bits), and all the rows together under 2**53.
+    size, height = columns[0].shape
+    bits = (51 - (height - 1).bit_length()) // 2
     digits = []  # each is (p + 1, rows)
-    for digit, rest in islice(
-        double_double.signed_digits(columns, scales, DIGIT_BITS), MOST_DIGITS
-    ):
+    for digit, rest in islice(double_double.signed_digits(columns, scales, bits), MOST_DIGITS):
         digits.append(digit)
         if not np.count_nonzero(rest):
             break
-    count, size = len(digits), len(scales)
-    stacked = np.concatenate(digits[::-1])
-    products = stacked.dot(stacked.T).astype(np.int64).reshape(count, size, count, size)
-    by_place = np.zeros((size, 2 * count - 1, size), np.int64)
-    for place in range(count):
-        by_place[:, place : place + count] += products[place]
+    stacked = np.concatenate(digits)
+    sums = np.bincount(_places(len(digits), size), stacked.dot(stacked.T).ravel())
+    by_place = sums.astype(np.int64).reshape(size, size, -1).tolist()
+
+    entries: LowerTriangle = []
+    for j, row in enumerate(by_place):
+        entries.append([])
+        for places in row[: j + 1]:
+            whole = 0
+            for place in places:
+                whole = (whole << bits) + place
+            entries[j].append(whole << FRACTION_BITS >> 2 * bits * len(digits))
     exponents = [math.frexp(scale)[1] - 1 for scale in scales.ravel().tolist()]
-    return _Block(by_place.swapaxes(1, 2).tolist(), count, exponents, magnitudes.ravel().tolist())
+    return _Gram(entries, exponents, magnitudes.ravel().tolist())
 
 
-@dataclass
+@lru_cache(32)
+def _places(digits: int, size: int) -> Indices:
+    """Where each product of two columns' digits goes in a flat (size, size, 2 * digits - 1)."""
+    first_digit, first_column, digit, column = np.indices((digits, size, digits, size))
+    return ((first_column * size + column) * (2 * digits - 1) + first_digit + digit).ravel()
+
+
+def _add(first: _Gram, second: _Gram) -> _Gram:
+    exponents = list(map(max, first.exponents, second.exponents))
+    entries = [[0] * (j + 1) for j in range(len(exponents))]
+    for part in (first, second):
+        shifts = list(map(sub, exponents, part.exponents))
+        for j, row in enumerate(part.entries):
+            for i, entry in enumerate(row):
+                entries[j][i] += entry >> (shifts[i] + shifts[j])
+    return _Gram(entries, exponents, list(map(max, first.magnitudes, second.magnitudes)))
+
+
 class _Factors:
     """U and D in U'GU = D, for the scaled columns that are kept and then y: k + 1 of each entry."""
 
-    kept: list[int] = field(default_factory=list)
-    exponents: list[int] = field(default_factory=list)
-    norms: list[float] = field(default_factory=list)
-    # Entry j is column j of U: it forms column j's residual on the kept columns before it.
-    combinations: list[Vector] = field(default_factory=list)
-    rounded: list[list[float]] = field(default_factory=list)  # the same in doubles
-    squares: Vector = field(default_factory=list)  # D, those residuals' sums of squares
-    lengths: list[float] = field(default_factory=list)  # their roots
-    cancellation: float = 1.0  # the most by which a residual's parts exceed it
-    explained: Vector = field(default_factory=list)  # y's squares, less D's last, by column
+    def __init__(self, gram: _Gram, problem: Problem) -> None:
+        self.kept: list[int] = []
+        self.exponents: list[int] = []
+        self.norms: list[float] = []
+        # Entry j is column j of U: it forms column j's residual on the kept columns before it.
+        self.combinations: list[Vector] = []
+        self.rounded: list[list[float]] = []  # the same in doubles
+        self.squares: Vector = []  # D, those residuals' sums of squares
+        self.lengths: list[float] = []  # their roots, in the columns' own units
+        self.cancellation = 1.0  # the most by which a residual's parts exceed it
+        self.explained: Vector = []  # the latest column's squares, less its residual's, by column
+        for j in range(len(gram.entries)):
+            self._take_column(j, gram, problem)
+        self.triangle = self._unscaled(self.rounded)  # U in doubles: (k + 1, k + 1)
 
-    @cached_property
-    def triangle(self) -> Array:
-        """U in doubles, for the columns in their own units: (k + 1, k + 1)."""
-        return self._unscaled(self.rounded)
+    def _take_column(self, j: int, gram: _Gram, problem: Problem) -> None:
+        """A step of Gram-Schmidt, which applies the rank rule to each column and to y."""
+        row = gram.entries[j]
+        products = [row[i] for i in self.kept]
+        combination = [0] * len(products) + [1 << FRACTION_BITS]
+        self.explained = explained = []
+        for earlier, earlier_square in zip(self.combinations, self.squares, strict=True):
+            product = sum(map(mul, earlier, products))  # with twice the fraction bits
+            share = product // earlier_square
+            explained.append(share * product >> 2 * FRACTION_BITS)
+            for i, entry in enumerate(earlier):
+                combination[i] -= share * entry >> FRACTION_BITS
+        square = row[j] - sum(explained)
+
+        norm, length = math.sqrt(row[j] * _UNIT), math.sqrt(max(square, 0) * _UNIT)
+        rounded = [entry * _UNIT for entry in combination]
+        parts = list(map(mul, map(abs, rounded), [*self.norms, norm]))
+        gross = sum(parts)
+        is_dependent = length <= ROUNDING * gross
+        if is_dependent and problem.polynomials:
+            noise = _noise_with_powers([*self.kept, j], combination, parts, gram.entries, problem)
+            is_dependent = length <= noise
+        if not is_dependent:
+            self.cancellation = max(self.cancellation, gross / length)
+        elif j == problem.width:  # a perfect fit, whose predictions get all the digits there are
+            explained.append(square)
+            square, length, self.cancellation = 0, 0.0, 1 / POWER_ROUNDING
+        else:
+            return
+        self.kept.append(j)
+        self.exponents.append(gram.exponents[j])
+        self.norms.append(norm)
+        self.combinations.append(combination)
+        self.rounded.append(rounded)
+        self.squares.append(square)
+        self.lengths.append(math.ldexp(length, gram.exponents[j]))
 
     @cached_property
     def tails(self) -> Array:
-        """What those doubles leave out."""
+        """What the doubles of `triangle` leave out."""
         tails = [
             [(entry - int(head / _UNIT)) * _UNIT for entry, head in zip(*pair, strict=True)]
             for pair in zip(self.combinations, self.rounded, strict=True)
@@ -161,49 +200,10 @@ class _Factors:
         return double_double.triangular_product(triangle, columns, depth)
 
     def _unscaled(self, columns: list[list[float]]) -> Array:
+        """A triangle for the columns in their own units."""
         padded = [column + [0.0] * (len(columns) - len(column)) for column in columns]
         exponents = np.array(self.exponents, np.intc)
         return np.ldexp(padded, exponents[:, None] - exponents).T
-
-
-def _gram_schmidt(gram: LowerTriangle, exponents: list[int], problem: Problem) -> _Factors:
-    """Orthogonalise from left to right, applying the rank rule to each column and to y."""
-    factors = _Factors()
-    for j, row in enumerate(gram):
-        products = [row[i] for i in factors.kept]
-        combination = [0] * len(factors.kept) + [1 << FRACTION_BITS]
-        explained = []
-        for earlier, earlier_square in zip(factors.combinations, factors.squares, strict=True):
-            product = sum(map(mul, earlier, products))  # with twice the fraction bits
-            share = product // earlier_square
-            explained.append(share * product >> 2 * FRACTION_BITS)
-            for i, entry in enumerate(earlier):
-                combination[i] -= share * entry >> FRACTION_BITS
-        square = row[j] - sum(explained)
-
-        norm, length = math.sqrt(row[j] * _UNIT), math.sqrt(max(square, 0) * _UNIT)
-        rounded = [entry * _UNIT for entry in combination]
-        parts = list(map(mul, map(abs, rounded), [*factors.norms, norm]))
-        is_dependent = length <= ROUNDING * sum(parts)
-        if is_dependent and problem.polynomials:
-            columns = [*factors.kept, j]
-            is_dependent = length <= _noise_with_powers(columns, combination, parts, gram, problem)
-        if not is_dependent:
-            factors.cancellation = max(factors.cancellation, sum(parts) / length)
-        elif j == problem.width:  # a perfect fit, whose predictions get all the digits there are
-            explained.append(square)
-            square, length, factors.cancellation = 0, 0.0, 1 / POWER_ROUNDING
-        else:
-            continue
-        factors.kept.append(j)
-        factors.exponents.append(exponents[j])
-        factors.norms.append(norm)
-        factors.combinations.append(combination)
-        factors.rounded.append(rounded)
-        factors.squares.append(square)
-        factors.lengths.append(length)
-    factors.explained = explained
-    return factors
 
 
 def _noise_with_powers(
