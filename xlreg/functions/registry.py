@@ -74,7 +74,9 @@ class Function:
                 self._readers.append((self.arguments[-1], reader))
         if self._data:
             self.arguments += [Argument(*pair, True) for pair in self._data.trailing.items()]
-        self._names = [argument.name for argument in self.arguments]
+        self._omitted = (None,) * len(self.arguments)
+        first = len(self._data.leading) if self._data else 0
+        self._own = slice(first, first + len(self._readers))  # the arguments that are not the data
 
     def __call__(self, *cells: Any) -> Result:
         """The result as a cell shows it: a fault is an error value, never an exception."""
@@ -95,18 +97,17 @@ class Function:
         """The result, or an XlregError for hosts that have room to show its reason."""
         if len(cells) > len(self.arguments):
             raise XlregError(f"{self.name} takes at most {len(self.arguments)} arguments.")
-        given = dict(zip(self._names, cells, strict=False))
+        cells += self._omitted[len(cells) :]
+        own = {}
         with np.errstate(all="ignore"):  # what is not finite becomes an error value
-            own = {
-                argument.name: reader.read(given.get(argument.name), argument.name)
-                for argument, reader in self._readers
-                if not (argument.optional and is_omitted(single(given.get(argument.name))))
-            }
+            for (argument, reader), given in zip(self._readers, cells[self._own], strict=True):
+                if not (argument.optional and (given is None or is_omitted(single(given)))):
+                    own[argument.name] = reader.read(given, argument.name)
             if self._data is None:
                 result = self._body(**own)
             else:
-                data = [given.get(name) for name in (*self._data.leading, *self._data.trailing)]
-                result = self._body(self._data.read(*data), **own)
+                data = self._data.read(*cells[: self._own.start], *cells[self._own.stop :])
+                result = self._body(data, **own)
         is_one_cell = isinstance(result, list) and len(result) == len(result[0]) == 1
         return result[0][0] if is_one_cell else result
 

@@ -10,6 +10,7 @@ import io
 import pickle
 import threading
 from collections import OrderedDict
+from dataclasses import dataclass
 from typing import Any
 
 from xlreg.cells.model.fitted import Model, fit_model
@@ -27,9 +28,16 @@ COPIES_OF_KEY = 5
 COPIES_OF_DESIGN = 6
 
 
+@dataclass(slots=True)
+class _Kept:
+    model: Model
+    size: int  # in bytes
+    may_be_shared: bool = False  # it has been found to hold no row that could change
+
+
 class SharedFits:
     def __init__(self) -> None:
-        self._models: OrderedDict[bytes, tuple[Model, int]] = OrderedDict()  # the stalest first
+        self._models: OrderedDict[bytes, _Kept] = OrderedDict()  # the stalest first
         self._bytes = 0
         self._lock = threading.Lock()
 
@@ -39,16 +47,17 @@ class SharedFits:
         if cells is None or (key := _exact_bytes(arguments)) is None:
             return fit_model(read_spec(*arguments))
         with self._lock:
-            if key in self._models:
+            if kept := self._models.get(key):
                 self._models.move_to_end(key)
-                return self._models[key][0]
+        if kept:
+            # The bytes tell a list from a tuple, so these rows are of the kinds that it holds.
+            kept.may_be_shared = kept.may_be_shared or _are_unchangeable(arguments)
+            return kept.model if kept.may_be_shared else fit_model(read_spec(*arguments))
         model = fit_model(read_spec(*arguments))
-        if not all(set(map(type, rows)) == {tuple} for rows in arguments if type(rows) is tuple):
-            return model  # a list could change under it
         rows, width = len(model.design.used), model.estimate.width + 1
         design = 8 * width * (rows + width)
         size = FIXED_BYTES + BYTES_PER_CELL * cells + COPIES_OF_KEY * len(key)
-        self._keep(key, model, size + COPIES_OF_DESIGN * design)
+        self._keep(key, _Kept(model, size + COPIES_OF_DESIGN * design))
         return model
 
     def clear(self) -> None:
@@ -56,15 +65,15 @@ class SharedFits:
             self._models.clear()
             self._bytes = 0
 
-    def _keep(self, key: bytes, model: Model, size: int) -> None:
+    def _keep(self, key: bytes, kept: _Kept) -> None:
         with self._lock:
-            if size > MOST_BYTES or key in self._models:
+            if kept.size > MOST_BYTES or key in self._models:
                 return
-            self._models[key] = model, size
-            self._bytes += size
+            self._models[key] = kept
+            self._bytes += kept.size
             while self._bytes > MOST_BYTES:
-                _, (_, freed) = self._models.popitem(last=False)
-                self._bytes -= freed
+                _, stalest = self._models.popitem(last=False)
+                self._bytes -= stalest.size
 
 
 SHARED_FITS = SharedFits()
@@ -79,10 +88,18 @@ def _count_cells(arguments: tuple[Any, ...]) -> int | None:
         if type(rows) is not tuple or not rows or type(rows[0]) is not tuple:
             return None
         cells += len(rows) * len(rows[0])
-        second = rows[1] if len(rows) > MOST_DATES and type(rows[1]) is tuple else ()
-        if cells > MOST_CELLS or any(isinstance(cell, datetime.date) for cell in second):
+        if cells > MOST_CELLS or (len(rows) > MOST_DATES and _has_date(rows[1])):
             return None
     return cells
+
+
+def _has_date(row: Any) -> bool:
+    return type(row) is tuple and any(isinstance(cell, datetime.date) for cell in row)
+
+
+def _are_unchangeable(arguments: tuple[Any, ...]) -> bool:
+    """A model reads some cells only when asked, so a list could change under it."""
+    return all(set(map(type, rows)) == {tuple} for rows in arguments if type(rows) is tuple)
 
 
 def _exact_bytes(arguments: tuple[Any, ...]) -> bytes | None:

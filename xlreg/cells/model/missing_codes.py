@@ -6,7 +6,7 @@ zeros, a top-coded value next to the rest, and the widely spaced levels of an ex
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -29,8 +29,8 @@ def check_no_missing_code(
     """`columns` are those of the table that the model reads as numbers."""
     if missing is not None and math.isnan(missing):  # missing=none
         return
-    for block, j, code in _extremes(source, columns):
-        if code == missing or not _could_be_code(code):
+    for block, j, code in _possible_codes(source, columns):
+        if code == missing:
             continue
         values = block.found_numbers(j)
         if _has_company(code, values[:: len(values) // _GLANCE | 1].tolist(), missing):
@@ -48,19 +48,22 @@ def check_no_missing_code(
             )
 
 
-def _extremes(source: Source, columns: Sequence[int]) -> Iterator[tuple[Block, int, float]]:
-    """The least and the greatest number of each column."""
+def _possible_codes(source: Source, columns: Sequence[int]) -> list[tuple[Block, int, float]]:
+    """Those of the columns' least and greatest numbers that look like codes."""
+    found = []
     for block in filter(None, (source.responses, source.table)):
         wanted = columns if block is source.table else range(len(block.names))
         is_all = len(wanted) == len(block.names) and source.responses is not None
         matrix = block.matrix() if is_all else None
         for pick in (np.fmin, np.fmax) if block.height else ():
             if matrix is None:
-                found = [float(pick.reduce(block.found_numbers(j))) for j in wanted]
+                extremes = [float(pick.reduce(block.found_numbers(j))) for j in wanted]
             else:
-                found = pick.reduce(_folded(matrix, pick)).tolist()
-            for j, value in zip(wanted, found, strict=True):
-                yield block, j, value
+                extremes = pick.reduce(_folded(matrix, pick)).tolist()
+            for j, value in zip(wanted, extremes, strict=True):
+                if _could_be_code(value):
+                    found.append((block, j, value))
+    return found
 
 
 def _folded(matrix: Array, pick: np.ufunc) -> Array:

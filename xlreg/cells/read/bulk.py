@@ -5,6 +5,7 @@ import struct
 from collections.abc import Sequence
 from itertools import chain, starmap
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +16,25 @@ from xlreg.stats.arrays import Array
 def rows_as_numbers(rows: Sequence[Sequence[Cell]], width: int) -> Array | None:
     """(rows, width), if every cell is a number, or every cell spells one plainly."""
     try:
+        # Each row has a cost of its own, so a single column is read as one long row.
+        lines: Sequence[Any] = [only_column(rows)] if width == 1 else rows
         if type(rows[0][0]) is str:
-            return lines_as_numbers(list(map(";".join, rows)), width)  # type: ignore[arg-type]
-        # Packing is quicker than np.array, and refuses the text that np.array would convert.
-        packed = b"".join(starmap(struct.Struct(f"{width}d").pack, rows))
-    except (struct.error, TypeError, IndexError, OverflowError):
+            spelled = lines_as_numbers(list(map(";".join, lines)), len(lines[0]))
+            return None if spelled is None else spelled.reshape(len(rows), width)
+        matrix = packed(lines).reshape(len(rows), width)
+    except (struct.error, TypeError, ValueError, IndexError, OverflowError):
         return None
-    matrix = np.frombuffer(packed).reshape(len(rows), width)
     return None if _may_hold_errors(matrix) or _has_false_among_numbers(rows, matrix) else matrix
+
+
+def only_column(rows: Sequence[Sequence[Cell]]) -> list[Cell]:
+    """A ValueError unless each row has one cell."""
+    return [cell for (cell,) in rows]
+
+
+def packed(rows: Sequence[Sequence[Cell]]) -> Array:
+    """Equal rows of numbers, end to end. It is quicker than np.array, and converts no text."""
+    return np.frombuffer(b"".join(starmap(struct.Struct(f"{len(rows[0])}d").pack, rows)))
 
 
 def lines_as_numbers(lines: Sequence[str], width: int) -> Array | None:
@@ -44,7 +56,7 @@ def _is_plain(text: str) -> bool:
 def cells_as_numbers(cells: Sequence[Cell]) -> Array | None:
     """A column of numbers and blanks, some of them integers or logical values."""
     try:
-        numbers = np.array(cells, dtype=float)
+        numbers = np.fromiter(cells, float, len(cells))
     except OverflowError:
         return None
     return None if _may_hold_errors(numbers) else numbers

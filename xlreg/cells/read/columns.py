@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from xlreg.cells.read.bulk import all_finite, cells_as_numbers, lines_as_numbers
+from xlreg.cells.read.bulk import all_finite, cells_as_numbers, lines_as_numbers, packed
 from xlreg.cells.read.dates import UnclearDates, looks_like_date, read_dates, read_time
 from xlreg.cells.read.levels import Levels, cell_levels, factorize, number_levels
 from xlreg.cells.read.spelling import (
@@ -83,7 +83,7 @@ class Column:
             return np.asarray(cells, float)
         kinds = set(map(type, cells))
         if kinds <= {float, type(None)}:
-            self.cells = np.array(cells, dtype=float)
+            self.cells = packed([cells]) if kinds == {float} else np.fromiter(cells, float)
             return self.cells
         if kinds == {str}:
             matrix = lines_as_numbers(cells, 1)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from xlreg.cells.read.bulk import rows_as_numbers
+from xlreg.cells.read.bulk import only_column, rows_as_numbers
 from xlreg.cells.read.columns import Categorical, Column, is_date
 from xlreg.cells.read.levels import factorize
 from xlreg.cells.read.values import Cell, Cells, error_in, is_blank, text_of
@@ -207,10 +207,12 @@ def column_of(rows: Rows, j: int) -> Cells:
     if isinstance(rows, np.ndarray):
         return rows[:, j]
     try:
+        if j == 0 and rows and width_of(rows) == 1:
+            return only_column(rows)
         if j == 0 and len(set(map(len, rows))) > 1:
             raise IndexError
         return list(map(itemgetter(j), rows))
-    except (IndexError, TypeError):
+    except (IndexError, TypeError, ValueError):
         raise XlregError("The rows of a range differ in length; give a rectangle.") from None
 
 

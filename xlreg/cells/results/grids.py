@@ -22,7 +22,7 @@ def numbers(values: Array, absent: Mask | None = None) -> Grid:
     """A flat array becomes a column. #N/A where `absent`, #DIV/0! for any other NaN."""
     values = values[:, None] if values.ndim == 1 else values
     sound = np.isfinite(values)
-    if sound.all():
+    if np.count_nonzero(sound) == sound.size:
         return values.tolist()
     cells = values.astype(object)
     cells[~sound] = NUM
@@ -52,8 +52,9 @@ def beside_rows(
     values: Array, used: Mask, layout: Layout, header: list[str], known: Array | None = None
 ) -> Grid:
     """Values for the rows used, lined up with the input; #N/A elsewhere, or if `known` is NaN."""
-    absent = ~used if known is None else np.isnan(in_place(known, used))
-    return lined_up(numbers(in_place(values, used), absent), layout, header)
+    if len(values) < len(used):
+        values, known = in_place(values, used), None if known is None else in_place(known, used)
+    return lined_up(numbers(values, ~used if known is None else np.isnan(known)), layout, header)
 
 
 def lined_up(rows: Grid, layout: Layout, header: list[str]) -> Grid:
