@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import dropwhile
 
 from xlreg.cells.formula.expressions import SHIFTS, ExpressionParser, Node, chain, column_node
 from xlreg.cells.formula.tokens import Token
-from xlreg.cells.read.limits import MOST_ABSORBED, check_degree, check_size
+from xlreg.cells.read.limits import LONGEST_FORMULA, MOST_ABSORBED, check_degree, check_size
 from xlreg.cells.read.ranges import Block
 from xlreg.errors import NUM, XlregError
 
@@ -31,6 +31,8 @@ Terms = dict[frozenset[Factor], Term]  # in the order typed; a:b and b:a are one
 
 @dataclass(frozen=True)
 class Formula:
+    """Calls may share one, so its lists must not be changed."""
+
     responses: list[Node]
     terms: list[Term]  # all that get a coefficient, the instrumented ones last
     intercept: bool | None  # None when the formula does not say
@@ -39,17 +41,17 @@ class Formula:
     instrumented: list[Term] = field(default_factory=list)
     instruments: list[Term] = field(default_factory=list)
 
-    @property
+    @cached_property
     def nodes(self) -> list[Node]:
         """The variables of `terms`."""
         return nodes_in(self.terms)
 
-    @property
+    @cached_property
     def coded_nodes(self) -> list[Node]:
         """The variables that become columns: those of the terms and of the instruments."""
         return nodes_in(self.terms + self.instruments)
 
-    @property
+    @cached_property
     def all_nodes(self) -> list[Node]:
         """Every variable that the formula reads, its left side first."""
         return [*self.responses, *nodes_in(self.terms + self.absorbed + self.instruments)]
@@ -57,6 +59,12 @@ class Formula:
     @property
     def is_plain(self) -> bool:
         return not (self.absorbed or self.instrumented)
+
+
+# Recent formulas, by their text, their table's names, and whether they may have several responses.
+# An edit of the data changes none of those.
+_PARSED: dict[tuple[str, tuple[str, ...], bool], Formula] = {}
+_MOST_PARSED = 64
 
 
 def parse_formula(
@@ -71,7 +79,17 @@ def parse_formula(
             f'"{text[:40]}" is neither a range nor a model formula; a formula has a ~, as in '
             '"sales ~ price + region".'
         )
-    return _FormulaParser(text, table, reserved).formula(several_responses)
+    key = text, tuple(table.names), several_responses
+    if formula := _PARSED.get(key):
+        return formula
+    parser = _FormulaParser(text, table, reserved)
+    formula = parser.formula(several_responses)
+    # What a dot stands for depends on the data too. Long names would take room.
+    if not parser.has_dot and sum(map(len, table.names)) <= LONGEST_FORMULA:
+        if len(_PARSED) >= _MOST_PARSED:
+            _PARSED.clear()
+        _PARSED[key] = formula
+    return formula
 
 
 def powers(node: Node, degree: int) -> list[Term]:
@@ -101,6 +119,7 @@ class _FormulaParser(ExpressionParser):
         self.reserved = cache(reserved)
         self.intercept: bool | None = None
         self.responses: list[Node] = []
+        self.has_dot = False
         self.passed_over: Terms = {}  # by a dot; removing one of them is no fault
 
     def formula(self, several_responses: bool) -> Formula:
@@ -242,7 +261,7 @@ class _FormulaParser(ExpressionParser):
 
     def _other_columns(self) -> Terms:
         """What a dot stands for: the columns that have no other job, here or after a bar."""
-        table = self.table
+        self.has_dot, table = True, self.table
         after_bar = dropwhile(lambda token: token[:2] != ("sign", "|"), self.tokens)
         named = [t.text for t in after_bar if t.kind in ("name", "quoted") and table.has(t.text)]
         taken = {*columns_in(self.responses), *self.reserved(), *map(table.find, named)}
