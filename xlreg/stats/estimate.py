@@ -62,6 +62,8 @@ class Estimate:
 
     @property
     def omitted(self) -> list[int]:
+        if self.rank == self.width:
+            return []
         return sorted(set(range(self.width)).difference(self.kept))
 
     @property

@@ -13,7 +13,7 @@ from xlreg.stats.wald import wald_statistic
 
 def sequential_directions(results: Results, kept: list[int]) -> Array:
     """(q, k) what these kept columns add to those before them: their own basis rows."""
-    return np.eye(results.estimate.rank)[kept]
+    return np.equal.outer(kept, np.arange(results.estimate.rank)).astype(float)
 
 
 def directions_apart_from(results: Results, kept: list[int], relatives: list[int]) -> Array:
@@ -21,10 +21,10 @@ def directions_apart_from(results: Results, kept: list[int], relatives: list[int
 
     It is the part of the one hypothesis that is uncorrelated with the other.
     """
-    own, others = results.estimate.root[kept], results.estimate.root[relatives]
+    own = results.estimate.root[kept]
     if not relatives:
         return own
-    frame = np.linalg.qr(others.T)[0]  # (k, r)
+    frame = np.linalg.qr(results.estimate.root[relatives].T)[0]  # (k, r)
     meat_root = np.eye(len(frame)) if results.meat_root is None else results.meat_root
     shares = np.linalg.lstsq(meat_root @ frame, meat_root @ own.T)[0]
     return own - (frame @ shares).T

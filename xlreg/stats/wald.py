@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import dgeqrf, dorgqr
 
 from xlreg.stats.arrays import Array
 from xlreg.stats.covariance import NO_SPREAD
+
+_PANEL_WIDTH = 32  # with room for so many columns, LAPACK works on them in blocks
 
 
 def wald_statistic(
@@ -18,9 +21,12 @@ def wald_statistic(
     Orthonormalising the hypotheses avoids inverting their covariance, which would square its
     condition. NaN when the meat is singular along them, as with fewer clusters than hypotheses.
     """
-    frame, triangle = np.linalg.qr(directions.T)
+    # On one hypothesis, np.linalg.qr would take five times as long.
+    work = _PANEL_WIDTH * len(targets)
+    factors, scales, _, _ = dgeqrf(directions.T, work)
+    frame, triangle = dorgqr(factors, scales, work)[0], factors[: len(targets)]
     distances = effects @ frame
-    if targets.any():
+    if np.count_nonzero(targets):
         distances -= solve_triangular(triangle, targets, trans="T", check_finite=False)
     if meat_root is None:
         return float(distances @ distances)

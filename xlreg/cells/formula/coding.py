@@ -58,6 +58,10 @@ class Coding:
         return bool(self.categories) and factor.node in self.categories
 
     @cached_property
+    def dummies_of(self) -> dict[Term, list[range]]:
+        return dict(zip(self.terms, self.dummies, strict=True))
+
+    @cached_property
     def term_map(self) -> TermMap:
         coefficients = [Coefficient((), (INTERCEPT,))] if self.intercept else []
         for term, choices in zip(self.terms, self.dummies, strict=True):

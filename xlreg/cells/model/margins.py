@@ -20,13 +20,17 @@ class SparseRows(NamedTuple):
     """An (n, p) matrix in which each row has one entry for each of some terms."""
 
     width: int  # p
-    entries: list[tuple[Indices, Array]]  # for each term, the (n,) columns and values
+    # For each term, the (n,) columns, or the one column of a term of numbers; and the (n,) values.
+    entries: list[tuple[Indices | int, Array]]
 
-    def mean(self, factors: Array | float = 1.0) -> Array:
-        """(p,) the mean of the rows, each times its factor."""
+    def mean(self) -> Array:
+        """(p,) the mean of the rows."""
         sums = np.zeros(self.width)
         for columns, values in self.entries:
-            sums += np.bincount(columns, values * factors, self.width) / len(columns)
+            if isinstance(columns, int):
+                sums[columns] += values.sum() / len(values)
+            else:
+                sums += np.bincount(columns, values, self.width) / len(values)
         return sums
 
     def dot(self, coef: Array) -> Array:
@@ -89,18 +93,28 @@ class Margins:
     def derivative(self, variable: Node) -> SparseRows:
         """Of the rows, by a number or by a whole transform of one."""
         entries, used = [], self._design.used
+        for term, factor in self._moved_by.get(variable, ()):
+            with np.errstate(all="ignore"):
+                change = derivative(factor.node, variable, self._variables)
+            if isinstance(change, np.ndarray):
+                change = change[used]
+                self._check_finite(change, factor)
+            if factor.power > 1:
+                change = change * factor.power * self._numbers[factor.node] ** (factor.power - 1)
+            columns, others = self._entry(term, self._places, without=factor)
+            entries.append((columns, others * change))
+        return SparseRows(self._design.problem.width, entries)
+
+    @cached_property
+    def _moved_by(self) -> dict[Node, list[tuple[Term, Factor]]]:
+        """For each variable, the factors of numbers that hold it, with their terms."""
+        moved: dict[Node, list[tuple[Term, Factor]]] = {}
         for term in self._design.coding.terms:
             for factor in term:
-                is_moved = variable == factor.node or variable in variables_in(factor.node)
-                if factor.node in self._numbers and is_moved:
-                    with np.errstate(all="ignore"):
-                        inner = derivative(factor.node, variable, self._variables)
-                    change = np.broadcast_to(inner, used.shape)[used]
-                    self._check_finite(change, factor)
-                    outer = factor.power * self._numbers[factor.node] ** (factor.power - 1)
-                    columns, others = self._entry(term, self._places, without=factor)
-                    entries.append((columns, others * outer * change))
-        return SparseRows(self._design.problem.width, entries)
+                if factor.node in self._numbers:
+                    for variable in {factor.node, *variables_in(factor.node)}:
+                        moved.setdefault(variable, []).append((term, factor))
+        return moved
 
     def at_level(self, node: Node, place: int) -> SparseRows:
         """The terms that a category moves, if every row were at one of its levels."""
@@ -120,15 +134,17 @@ class Margins:
 
     def _entry(
         self, term: Term, places: dict[Node, Indices], without: Factor | None = None
-    ) -> tuple[Indices, Array]:
+    ) -> tuple[Indices | int, Array]:
         coding, n = self._design.coding, len(self._design.problem.y)
-        dummies = coding.dummies[coding.terms.index(term)] if term else []
-        column = dummy_columns(term, dummies, places, n)
-        values = (column >= 0).astype(float)  # a row at a base level has no column
+        first, values = coding.term_map.columns[frozenset(term)][0], np.ones(n)
         for factor in term:
             if factor.node in self._numbers and factor != without:
                 values *= self._numbers[factor.node] ** factor.power
-        return coding.term_map.columns[frozenset(term)][0] + np.maximum(column, 0), values
+        if not any(factor.node in places for factor in term):
+            return first, values
+        column = dummy_columns(term, coding.dummies_of[term], places, n)
+        values *= column >= 0  # a row at a base level has no column
+        return first + np.maximum(column, 0), values
 
     def _check_finite(self, change: Array, factor: Factor) -> None:
         if not np.isfinite(change).all():

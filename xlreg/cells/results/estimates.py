@@ -18,7 +18,7 @@ MOST_CANCELLATION = 1e10
 
 def combinations_table(model: Model, expressions: str, level: float) -> Grid:
     # An omitted coefficient counts as 1 here, so that the gradient shows where it was used.
-    coef = np.nan_to_num(model.results.coef, nan=1.0)
+    coef = np.where(np.isnan(model.results.coef), 1.0, model.results.coef)
     labels, rows = read_combinations(expressions, model.design.term_map, coef)
     values, gradients = rows[:, -1], rows[:, :-1]
     needs_omitted = np.count_nonzero(gradients[:, model.estimate.omitted], axis=1) > 0
@@ -38,7 +38,7 @@ def effects_table(model: Model, at: str, level: float) -> Grid:
     if not labels:
         raise XlregError("The model has no predictor that varies, so there is no effect; add one.")
     gradients = np.vstack(changes)
-    values = gradients @ np.nan_to_num(model.results.coef)
+    values = gradients[:, model.estimate.kept] @ model.estimate.coef
     return delta_table(model, labels, values, gradients, ~np.concatenate(is_known), level)
 
 

@@ -1,6 +1,7 @@
 """The analysis of variance with a row for each term."""
 
 import math
+from collections.abc import Iterator
 from functools import reduce
 from itertools import product
 from typing import Literal
@@ -28,9 +29,8 @@ def term_anova(model: Model, kind: SumsType) -> Grid:
     f_label = "F" if has_sums else f"F (Wald, {results.error_label})"
     rows: Grid = [["Source", "SS", "df", "MS", f_label, "p-value"]]
     effects, blank = estimate.effects, ["", ""]
-    for term in terms:
+    for term, directions in zip(terms, _directions(model, kind), strict=True):
         label = ":".join(factor.label for factor in term)[:LONGEST_TEXT]
-        directions = _directions(model, term, kind)
         if not (df := len(directions)):
             rows.append([label, NA if has_sums else "", 0, NA if has_sums else "", NA, NA])
             continue
@@ -44,20 +44,31 @@ def term_anova(model: Model, kind: SumsType) -> Grid:
     return [*rows, ["Error", ss_cell, results.covariance.df(estimate), ms_cell, "", ""]]
 
 
-def _directions(model: Model, term: Term, kind: SumsType) -> Array:
-    """The term's hypotheses in orthonormal coordinates; none if it cannot be tested."""
-    estimate, coding = model.estimate, model.design.coding
+def _directions(model: Model, kind: SumsType) -> Iterator[Array]:
+    """Each term's hypotheses in orthonormal coordinates; none if it cannot be tested."""
+    results, coding = model.results, model.design.coding
     columns = coding.term_map.columns
-    place_of = {column: place for place, column in enumerate(estimate.kept)}
+    place_of = {column: place for place, column in enumerate(model.estimate.kept)}
+    interactions = {frozenset(term): term for term in coding.terms if len(term) > 1}
 
     def kept(*terms: Term) -> list[int]:
         return [place_of[j] for t in terms for j in columns[frozenset(t)] if j in place_of]
 
-    if kind == 1:
-        return term_tests.sequential_directions(model.results, kept(term))
-    relatives = [other for other in coding.terms if set(other) > set(term)]
-    if kind == 2 or not relatives:
-        return term_tests.directions_apart_from(model.results, kept(term), kept(*relatives))
+    for term in coding.terms:
+        own = frozenset(term)
+        relatives = [other for factors, other in interactions.items() if factors > own]
+        if kind == 1:
+            yield term_tests.sequential_directions(results, kept(term))
+        elif kind == 2 or not relatives:
+            yield term_tests.directions_apart_from(results, kept(term), kept(*relatives))
+        else:
+            yield _averaged_directions(model, term, relatives)
+
+
+def _averaged_directions(model: Model, term: Term, relatives: list[Term]) -> Array:
+    """Those of type 3."""
+    estimate, coding = model.estimate, model.design.coding
+    columns = coding.term_map.columns
     restrictions = np.zeros((len(columns[frozenset(term)]), estimate.width))
     for other in [term, *relatives]:
         restrictions[:, columns[frozenset(other)]] = _averaged(coding, term, other)
@@ -72,8 +83,8 @@ def _averaged(coding: Coding, term: Term, relative: Term) -> Array:
 
     That these sums are zero is what sum-to-zero contrasts test, so nothing is coded again.
     """
-    own = dict(zip(term, coding.dummies[coding.terms.index(term)], strict=True))
-    dummies = dict(zip(relative, coding.dummies[coding.terms.index(relative)], strict=True))
+    own = dict(zip(term, coding.dummies_of[term], strict=True))
+    dummies = dict(zip(relative, coding.dummies_of[relative], strict=True))
     rows = []
     for levels in product(*own.values()):
         level_of = dict(zip(term, levels, strict=True))

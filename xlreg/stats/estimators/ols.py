@@ -76,7 +76,9 @@ class LeastSquares(Estimate):
         """From the rows, since undoing `root` would lose digits on hard data."""
         # Any offset will do: the first basis row is the intercept's, and the others ignore it.
         offset = self.problem.y[0] if self.intercept else 0.0
-        effects = self.basis @ self.weighted(self.problem.y - offset)
+        # It is basis @ y, multiplied from the right so that the basis need not be formed.
+        products = self.columns @ self.weighted(self.weighted(self.problem.y - offset))
+        effects = self.solution.coordinates(products[:, None])[:, 0]
         effects[0] += offset / self.root[0, 0]
         return effects
 
