@@ -25,7 +25,7 @@ class Seasons(Levels):
 
     @classmethod
     def of(cls, part: str, serials: Array) -> "Seasons":
-        codes = np.nan_to_num(date_part(part, serials)).astype(np.intp) - 1
+        codes = np.fmax(date_part(part, serials), 0).astype(np.intp) - 1
         return cls(codes, SEASONS[part])
 
     @classmethod
@@ -59,11 +59,17 @@ def season_code(part: str, name: Cell) -> int:
 def date_part(part: str, serials: Array) -> Array:
     """The year, or the quarter, month or weekday from 1 up. The week starts on Monday."""
     if part == "weekday":
-        return (np.floor(serials) - 2) % 7 + 1
-    months = months_of(serials)
+        return whole_divmod(np.floor(serials) - 2, 7)[1] + 1
+    years, months = whole_divmod(months_of(serials), 12)
     if part == "year":
-        return months // 12 + 1970
-    return months % 12 // 3 + 1 if part == "quarter" else months % 12 + 1
+        return years + 1970
+    return np.floor(months / 3) + 1 if part == "quarter" else months + 1
+
+
+def whole_divmod(counts: Array, length: int) -> tuple[Array, Array]:
+    """np.divmod for doubles that hold whole numbers, in a fifth of the time."""
+    quotients = np.floor(counts / length)
+    return quotients, counts - quotients * length
 
 
 def months_of(serials: Array) -> Array:

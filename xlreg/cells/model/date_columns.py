@@ -68,6 +68,12 @@ class Dating:
         return " and ".join(self.names)
 
 
+def distinct_moments(moments: Array) -> Array:
+    """In rising order, without the blanks. Those of one series usually are so already."""
+    are_rising = len(moments) > 1 and (moments[1:] > moments[:-1]).all()
+    return moments if are_rising else np.unique(moments[~np.isnan(moments)])
+
+
 def period_named(header: str) -> str | None:
     """Whether a header says year, quarter, month, week, day, or some other period."""
     match = _PERIOD.fullmatch(header.strip())
@@ -90,7 +96,7 @@ def dating_in(table: Block, j: int) -> Dating | None:
     if not has_header and (_IDENTIFIER.search(name) or not _starts_like_dates(table, j)):
         return None
     values = _numbers(table.column(j))
-    if values is None or not len(distinct := np.unique(values[~np.isnan(values)])):
+    if values is None or not len(distinct := distinct_moments(values)):
         return None
     notation = _notation(distinct, name)
     if has_header:
@@ -120,13 +126,13 @@ def read_dating(column: Column) -> Dating:
     values = _numbers(column)
     if values is None:
         values = column.numbers()  # raises, and names the cell
-    notation = _notation(np.unique(values[~np.isnan(values)]), column.name)
+    notation = _notation(distinct_moments(values), column.name)
     return _dating(column.name, values, notation, is_sure=True)
 
 
 def with_parts_of_year(years: Dating, table: Block) -> Dating:
     """Years, joined with the columns beside them that give the quarter, month, week or day."""
-    distinct = np.unique(years.moments[~np.isnan(years.moments)])
+    distinct = distinct_moments(years.moments)
     if years.is_calendar or _notation(distinct, years.name) != "year" or (distinct % 1).any():
         return years
     parts: dict[str | None, tuple[str, Array]] = {}

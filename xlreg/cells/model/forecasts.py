@@ -89,7 +89,9 @@ def last_rows(design: Design, among: Mask) -> Indices:
     """The latest of these rows for each unit that has any, and that took part in the fit."""
     index, units = design.time, unit_codes(design)
     order = index.timeline.order
-    rows = order[(among & index.placed & np.isin(units, units[design.used]))[order]]
+    took_part = np.zeros(units.max(initial=0) + 2, bool)  # the last is for a code of -1
+    took_part[units[design.used]] = True
+    rows = order[(among & index.placed & took_part[units])[order]]
     return rows[np.diff(units[rows], append=-1) != 0]
 
 

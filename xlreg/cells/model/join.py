@@ -223,7 +223,7 @@ def _period_numbers(moments: Array, period: Period | None, is_calendar: bool) ->
         return np.floor(moments)
     if period == "week":
         return np.floor(moments) - date_part("weekday", moments)
-    return months_of(moments) // {"month": 1, "quarter": 3, "year": 12}[period]
+    return np.floor(months_of(moments) / {"month": 1, "quarter": 3, "year": 12}[period])
 
 
 def _columns(one: _Dated, other: _Dated) -> list[Taken]:

@@ -71,7 +71,7 @@ class NewRows:
         # For each absorbed effect, the complete rows' codes.
         self.levels = design.absorption.new_codes(design.used, absorbed, self.used)
         self.problem = design.coding.problem(
-            np.zeros(self.used.sum()), values, self.used, variables
+            np.zeros(np.count_nonzero(self.used)), values, self.used, variables
         )
 
     def weights(self) -> Array | float:
@@ -206,19 +206,6 @@ def _read_block(design: Design, cells: Any) -> tuple[Block, Layout, bool]:
         return cells, Layout(cells.height, 0, cells.height), True
     rows, names = as_rows(cells, "new_x"), design.spec.source.table.names
     wanted = {name_key(names[j]) for j in design.spec.predictor_columns}
-
-    levels = [category.labels for category in design.categories.values()]
-    # A column Treatment may have a level of that name, which is then no sign of a header.
-    headers = wanted | {name_key(names[j]) for j in _time_columns(design)}
-    headers = (headers or set(map(name_key, names))) - {
-        name_key(label) for labels in levels for label in labels
-    }
-
-    headers |= {name_key(node.label) for node in _transforms(design)}
-
-    def has_header(row: Any) -> bool:
-        return not headers.isdisjoint(name_key(cell) for cell in row if isinstance(cell, str))
-
     if len(wanted) == 1 and design.spec.stated is None:
         across = len(rows) == 1 and width_of(rows) > 1
     else:
@@ -227,10 +214,22 @@ def _read_block(design: Design, cells: Any) -> tuple[Block, Layout, bool]:
         )
     rows = transposed(rows) if across else rows
     top, stop = filled_span(rows)
-    header = top < stop and has_header(rows[top])
+    header = top < stop and _is_header(rows[top], design, wanted)
     top = min(top + header, len(rows))
     layout = Layout(len(rows), top, max(stop, top), header, across)
     return Block.from_rows(rows, layout, "new_x"), layout, header
+
+
+def _is_header(row: Any, design: Design, wanted: set[str]) -> bool:
+    """`wanted` are the keys of the predictors' names."""
+    if not (texts := {name_key(cell) for cell in row if isinstance(cell, str)}):
+        return False
+    names = design.spec.source.table.names
+    headers = wanted | {name_key(names[j]) for j in _time_columns(design)}
+    # A column Treatment may have a level of that name, which is then no sign of a header.
+    levels = {name_key(label) for each in design.categories.values() for label in each.labels}
+    headers = (headers or set(map(name_key, names))) - levels
+    return not texts.isdisjoint(headers | {name_key(node.label) for node in _transforms(design)})
 
 
 def _places(design: Design, new: Block, by_name: bool, needed: list[int]) -> Places:

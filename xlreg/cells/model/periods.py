@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from xlreg.cells.formula.seasons import date_part, first_days, months_of
-from xlreg.cells.model.date_columns import read_dating
+from xlreg.cells.formula.seasons import date_part, first_days, months_of, whole_divmod
+from xlreg.cells.model.date_columns import distinct_moments, read_dating
 from xlreg.cells.model.frequency import MONTH, Frequency
 from xlreg.cells.read.columns import Column
 from xlreg.errors import XlregError
@@ -16,7 +16,7 @@ class Calendar:
     """The periods of a table's dates, which all the units of a panel share."""
 
     def __init__(self, moments: Array, frequency: Frequency) -> None:
-        self.known, self.frequency = np.unique(moments), frequency
+        self.known, self.frequency = distinct_moments(moments), frequency
         if frequency.unit == "day" and len(steps := np.diff(self.known)):
             shortest = steps.min()
             if shortest > 1.5 and np.mean(steps == shortest) > 0.8:  # every second day, say
@@ -26,7 +26,7 @@ class Calendar:
         """0 for the table's first date. Later dates than the table's go on at its pace."""
         first, unit, length = self.known[0], self.frequency.unit, self.frequency.length
         if unit == "month" and self._keeps_to_months:
-            counts = months_of(np.append(moments, first)) // round(length / MONTH)
+            counts = np.floor(months_of(np.append(moments, first)) / round(length / MONTH))
             return counts[:-1] - counts[-1]
         if unit == "day" and len(self.weekdays) == 7:
             return np.floor(moments) - np.floor(first)
@@ -84,7 +84,7 @@ class Calendar:
 
     def _open_days(self, serials: Array) -> Array:
         """How many of `weekdays` there have been up to each date."""
-        weeks, day = np.divmod(np.floor(serials) - 2, 7)
+        weeks, day = whole_divmod(np.floor(serials) - 2, 7)
         return weeks * len(self.weekdays) + np.searchsorted(self.weekdays, day, side="right")
 
     @cached_property

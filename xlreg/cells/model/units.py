@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlreg.cells.model.date_columns import Dating, period_named
+from xlreg.cells.model.date_columns import Dating, distinct_moments, period_named
 from xlreg.cells.model.spec import Spec
 from xlreg.cells.read.levels import Levels
 from xlreg.cells.read.ranges import Block
@@ -37,7 +37,8 @@ def absorbed_units(spec: Spec) -> Iterator[Units]:
 def are_distinct(dating: Dating, units: Units | None) -> bool:
     """Whether no unit has a date twice."""
     if units is None:
-        return not (np.diff(np.sort(dating.moments)) == 0).any()
+        blanks = np.count_nonzero(np.isnan(dating.moments))
+        return len(distinct_moments(dating.moments)) + blanks == len(dating.moments)
     codes = units.levels.codes
     order = np.lexsort((dating.moments, codes))
     same_unit = (np.diff(codes[order]) == 0) & (codes[order[1:]] >= 0)

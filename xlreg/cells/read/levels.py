@@ -1,6 +1,6 @@
 """A column as categories. Dummies, groups and clusters all tell rows apart in this one way."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -67,10 +67,9 @@ def factorize(items: Sequence[Item]) -> tuple[list[Item], Indices]:
         hashes = np.sort(np.fromiter(map(hash, items), np.int64, len(items)))
         if (hashes[1:] != hashes[:-1]).all():
             return list(items), np.arange(len(items))
-    first_rows: dict[Item, int] = {}
-    first_row = np.fromiter(map(first_rows.setdefault, items, count()), np.intp, len(items))
-    is_first = first_row == np.arange(len(items))
-    return list(first_rows), (np.cumsum(is_first) - 1)[first_row]
+    places: dict[Item, int] = defaultdict(count().__next__)  # a new item takes the next place
+    codes = np.fromiter(map(places.__getitem__, items), np.intp, len(items))
+    return list(places), codes
 
 
 def cell_levels(
