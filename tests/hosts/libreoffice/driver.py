@@ -31,7 +31,12 @@ from com.sun.star.task import XInteractionHandler
 from com.sun.star.ucb import XCommandEnvironment
 from com.sun.star.util import URL
 
-FILTERS = {"xlsx": "Calc MS Excel 2007 XML", "ods": "calc8", "pdf": "calc_pdf_Export"}
+FILTERS = {
+    "xlsx": "Calc MS Excel 2007 XML",
+    "ods": "calc8",
+    "pdf": "calc_pdf_Export",
+    "html": "HTML (StarCalc)",
+}
 TEXTS = LABEL, STATIC, TEXT
 QUEUE = "com.sun.star.awt.AsyncCallback"
 NEVER_RUN_MACROS, ALWAYS_RUN_MACROS = 0, 4
@@ -194,6 +199,15 @@ class Book:
         if name not in names:
             names.addNewByName(name, content, self._block("A1").CellAddress, 0)
         names[name].Content = content
+
+    def invalid_cells(self):
+        """How many cells of the first sheet break their validation."""
+        sheet = self.document.Sheets[0]
+        sheet.showInvalid()
+        return sheet.DrawPage.Count
+
+    def infobar(self):
+        return self.document.CurrentController.hasInfobar("xlreg")
 
     def undo_steps(self):
         return list(self.document.UndoManager.getAllUndoActionTitles())

@@ -15,20 +15,23 @@ from xlreg.hosts.libreoffice.addin import (
     RANGE_FUNCTION,
     RELOAD_FUNCTION,
     ROWS_FUNCTION,
+    ZERO_FUNCTION,
 )
 
 IDENTIFIER = "org.xlreg"
 PACKAGE = "pythonpath/xlreg_addin"
 HERE = Path(__file__).parent
 TILDE = "\N{TILDE OPERATOR}"  # the wizard takes a plain one for the mark of a shortcut key
-# What the extension puts into formulas: each function's purpose, and its one parameter's type.
+CALLER = "com::sun::star::beans::XPropertySet"  # Calc fills this in, with the calling document
+# What the extension puts into formulas: each function's purpose, and its parameters' types.
 HELPERS = {
     RANGE_FUNCTION: (
         "Hands whole columns, or a range with errors or FALSE, to an xlreg function.",
-        "com::sun::star::table::XCellRange",
+        ["com::sun::star::table::XCellRange", CALLER],
     ),
-    ROWS_FUNCTION: ("Lets INDEX fetch each row of an xlreg table, so its text compares.", "any"),
-    COLUMNS_FUNCTION: ("Lets INDEX fetch each column of an xlreg table.", "any"),
+    ROWS_FUNCTION: ("Lets INDEX fetch each row of an xlreg table, so its text compares.", ["any"]),
+    COLUMNS_FUNCTION: ("Lets INDEX fetch each column of an xlreg table.", ["any"]),
+    ZERO_FUNCTION: ("Marks a 0 that Calc may have made of a typed FALSE.", ["any"]),
 }
 # Each command's method in addin/menu.py, and its title.
 COMMANDS = {
@@ -67,10 +70,11 @@ def _parts(python: str, version: str) -> dict[str, str]:
     }
     for path in HERE.glob("addin/*.py"):
         parts[f"{PACKAGE}/{path.name}"] = path.read_text(encoding="utf-8")
-    helpers = [_method(name, [kind]) for name, (_, kind) in HELPERS.items()]
+    helpers = [_method(name, kinds) for name, (_, kinds) in HELPERS.items()]
     fields = {
         "names": "|".join(FUNCTIONS),
         "methods": "\n".join(helpers + _methods("any")),
+        "guarded_methods": "\n".join(helpers + _methods("any", CALLER)),
         "paused_methods": "\n".join(_methods("double")),
         "catalogue": _catalogue(),
         "menu": _menu(),
@@ -82,8 +86,8 @@ def _parts(python: str, version: str) -> dict[str, str]:
     return parts
 
 
-def _methods(kind: str) -> list[str]:
-    return [_method(name, [kind] * len(f.arguments)) for name, f in FUNCTIONS.items()]
+def _methods(kind: str, *first: str) -> list[str]:
+    return [_method(name, [*first, *[kind] * len(f.arguments)]) for name, f in FUNCTIONS.items()]
 
 
 def _method(name: str, kinds: list[str]) -> str:

@@ -12,23 +12,42 @@ from xlreg.hosts.libreoffice.columns import clip_whole_columns
 
 ERROR_VALUES = {text: wire.error_value(text) for text in ERROR_NUMBERS}
 LONE_LOGICALS = (1.0, ((1.0,),), ((0.0,),))  # as Calc gives them; a plain 0 is a blank cell
+DOUBT = (
+    "{}, row {}: Calc cannot tell whether this IF gave 0 or FALSE, and the results differ. To "
+    'leave rows out, write IF(test, value, ""); for zeros, write (test)*value.'
+)
 
 
 def answer(name: str, arguments: Any) -> Any:
     if name not in FUNCTIONS:  # the extension is newer than this xlreg
         return for_calc("#NAME?")
     function = FUNCTIONS[name]
-    cells = [with_logicals(argument) for argument in clip_whole_columns(arguments)]
+    given = clip_whole_columns(arguments)
+    cells = list(map(with_logicals, given))
     for place, argument in enumerate(function.arguments[: len(cells)]):
         if argument.name == "weights" and cells[place] in LONE_LOGICALS:
             cells[place] = cells[place] != ((0.0,),)
-    return for_calc(function(*cells))
+    result = function(*cells)
+    for place, argument in enumerate(function.arguments[: len(cells)]):
+        is_marked = isinstance(given[place], tuple) and cells[place] is not given[place]
+        if is_marked and argument.name != "weights" and (row := _doubtful_row(given[place])):
+            as_false = with_logicals(given[place], doubt=False)
+            if function(*cells[:place], as_false, *cells[place + 1 :]) != result:
+                reason = DOUBT.format(argument.name, row)
+                return for_calc([["#VALUE!", reason]] if function.returns_table else "#VALUE!")
+    return for_calc(result)
 
 
-def with_logicals(argument: Any) -> Any:
+def _doubtful_row(rows: Any) -> int | None:
+    return next((r for r, row in enumerate(rows, 1) if wire.FALSE_OR_ZERO in row), None)
+
+
+def with_logicals(argument: Any, doubt: float | bool = 0.0) -> Any:
+    """`doubt` is taken for a cell that may be FALSE or 0."""
     if not isinstance(argument, tuple) or wire.LOGICALS.keys().isdisjoint(chain(*argument)):
         return argument
-    return tuple(tuple(map(wire.LOGICALS.get, row, row)) for row in argument)
+    meanings = wire.LOGICALS | {wire.FALSE_OR_ZERO: doubt}
+    return tuple(tuple(map(meanings.get, row, row)) for row in argument)
 
 
 def for_calc(result: Result) -> Any:

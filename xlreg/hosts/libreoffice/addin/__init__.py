@@ -8,5 +8,6 @@ SERVICE = "org.xlreg.Functions"
 MENU_SERVICE = "org.xlreg.Menu"
 RANGE_FUNCTION = "XLREG_RANGE"
 ROWS_FUNCTION, COLUMNS_FUNCTION = "XLREG_ROWS", "XLREG_COLUMNS"
+ZERO_FUNCTION = "XLREG_ZERO"
 RELOAD_FUNCTION = "XLREG_RELOAD"
 COMMAND_MARK = "xlreg: "  # starts the title of a menu command in the Undo list

@@ -5,25 +5,28 @@ from __future__ import annotations
 from typing import Any
 
 import unohelper
-from org.xlreg import XFunctions, XPaused
+from org.xlreg import XFunctions, XGuarded, XPaused
 
-from . import MENU_SERVICE, SERVICE, ranges, wire
+from . import MENU_SERVICE, SERVICE, ranges, stops, wire
 from .client import Worker, WorkerError
 from .menu import Menu
 from .pause import pause
 from .settings import FUNCTIONS, PYTHON
 from .watcher import documents
 
+ERROR = wire.error_value("#VALUE!")
+
 worker = Worker(PYTHON)
 
 
-class Functions(unohelper.Base, XFunctions):
-    """Gets a method for each declared function, below."""
-
+class Helpers(unohelper.Base):
     latest: Any = ((0.0,),)  # the result of the call just made, which INDEX is about to fetch
 
-    def XLREG_RANGE(self, cells: Any) -> Any:
-        return ranges.read(cells)
+    def XLREG_RANGE(self, cells: Any, document: Any) -> Any:
+        return ranges.read(cells, document)
+
+    def XLREG_ZERO(self, zero: Any) -> Any:
+        return ((wire.FALSE_OR_ZERO,),)
 
     def XLREG_ROWS(self, zero: Any) -> Any:
         return tuple((r + 1.0,) for r in range(len(self.latest)))
@@ -32,30 +35,48 @@ class Functions(unohelper.Base, XFunctions):
         return (tuple(c + 1.0 for c in range(len(self.latest[0]))),)
 
 
+class Functions(Helpers, XFunctions):
+    """Gets a method for each declared function, below."""
+
+
+class Guarded(Helpers, XGuarded):
+    """Its methods are told the calling document, which doubles the time of a small call. So it
+    serves only while some document has a function stopped."""
+
+
 class Paused(unohelper.Base, XPaused):
     """It has no methods, so every call fails at once."""
 
 
 def create(context: Any) -> Any:
     documents.start_watching(context)
-    return Paused() if pause.is_on else Functions()
+    if pause.is_on:
+        return Paused()
+    return Guarded() if stops.reasons else Functions()
 
 
-def method_for(name: str) -> Any:
-    def calculate(self: Functions, *arguments: Any) -> Any:
+def add_methods(name: str) -> None:
+    def calculate(self: Helpers, *arguments: Any) -> Any:
         pause.begin_if_slow(arguments)
         try:
             self.latest = worker.call(name, () if pause.is_on else arguments)
         except WorkerError as fault:
-            reason = f"{fault}; run xlreg doctor in a terminal."
-            self.latest = ((wire.error_value("#VALUE!"), reason),)
+            self.latest = ((ERROR, f"{fault}; run xlreg doctor in a terminal."),)
         return self.latest
 
-    return calculate
+    def calculate_unless_stopped(self: Helpers, document: Any, *arguments: Any) -> Any:
+        reason = stops.reasons.get(getattr(document, "RuntimeUID", ""), {}).get(name)
+        if reason is None:
+            return calculate(self, *arguments)
+        self.latest = ((ERROR, reason), (ERROR, ERROR))  # Calc would repeat a single row
+        return self.latest
+
+    setattr(Functions, name, calculate)
+    setattr(Guarded, name, calculate_unless_stopped)
 
 
 for function_name in FUNCTIONS:
-    setattr(Functions, function_name, method_for(function_name))
+    add_methods(function_name)
 
 
 g_ImplementationHelper = unohelper.ImplementationHelper()

@@ -133,7 +133,8 @@ class Menu(unohelper.Base, XJobExecutor):
         formats, area = self._document.NumberFormats, cells.RangeAddress
         middle = [cells[cells.Rows.Count // 2, c] for c in range(cells.Columns.Count)]
         dated = [bool(formats.getByKey(cell.NumberFormat).Type & DATE) for cell in middle]
-        return sheet.Name, area.StartRow + 1, area.StartColumn + 1, ranges.read(cells), dated
+        rows = ranges.read(cells, self._document)
+        return sheet.Name, area.StartRow + 1, area.StartColumn + 1, rows, dated
 
     def _active_cell(self) -> Any:
         """Only the view's saved state says where the cursor is: three fields, then each sheet's."""

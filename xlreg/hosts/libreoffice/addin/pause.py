@@ -35,10 +35,14 @@ class Pause:
         return was_on
 
     def _switch(self, on: bool) -> None:
-        """Calc creates our component anew whenever it is asked for a function that it lacks."""
         self.is_on = on
-        with contextlib.suppress(IllegalArgumentException):
-            create("sheet.FunctionAccess").callFunction(RELOAD_FUNCTION, ())
+        reload_component()
+
+
+def reload_component() -> None:
+    """Calc creates our component anew whenever it is asked for a function that it lacks."""
+    with contextlib.suppress(IllegalArgumentException):
+        create("sheet.FunctionAccess").callFunction(RELOAD_FUNCTION, ())
 
 
 pause = Pause()

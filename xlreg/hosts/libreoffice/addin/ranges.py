@@ -13,11 +13,10 @@ from typing import Any
 from com.sun.star.sheet.FormulaResult import ERROR
 from com.sun.star.sheet.ReferenceFlags import COLUMN_RELATIVE, ROW_RELATIVE, SHEET_RELATIVE
 
-from . import wire
+from . import falses, wire
 
 ERROR_TEXTS = {code: text for text, code in wire.ERROR_CODES.items()}
-LOGICAL_TEXTS = {value: text for text, value in wire.LOGICALS.items()}
-KEYS_PER_LOCALE, LOGICAL_KEY = 10_000, 99  # how Calc numbers its built-in number formats
+LOGICAL_TEXTS = {0.0: wire.FALSE, 1.0: wire.TRUE}
 
 
 def referred_to(data: Any, document: Any, cell: Any) -> Any:
@@ -64,17 +63,11 @@ def _addressed(reference: Any, document: Any, origin: Any) -> Any:
 
 
 def needs_reading(cells: Any) -> bool:
-    return bool(_blank_rows(cells) or cells.queryFormulaCells(ERROR).Count or logical(cells))
+    """Whether Calc would refuse the range, or be slow to hand it over."""
+    return bool(_blank_rows(cells) or cells.queryFormulaCells(ERROR).Count)
 
 
-def logical(cells: Any) -> list[Any]:
-    """The addresses of the cells shown as TRUE or FALSE, which to Calc are formats of 1 and 0."""
-    alike = cells.UniqueCellFormatRanges
-    found = [group for group in alike if group.NumberFormat % KEYS_PER_LOCALE == LOGICAL_KEY]
-    return [address for group in found for address in group.RangeAddresses]
-
-
-def read(cells: Any) -> Any:
+def read(cells: Any, document: Any) -> Any:
     area, blank_rows = cells.RangeAddress, _blank_rows(cells)
     right, bottom = area.EndColumn - area.StartColumn, area.EndRow - area.StartRow - blank_rows
     filled = cells.getCellRangeByPosition(0, 0, right, bottom)
@@ -85,14 +78,26 @@ def read(cells: Any) -> Any:
                 _error_text(cells.getCellByPosition(c, r)) if cell is None else cell
                 for c, cell in enumerate(row)
             )
-    for block in logical(filled):
+    for block in falses.logical(filled):
         first, stop = block.StartColumn - area.StartColumn, block.EndColumn - area.StartColumn + 1
         for r in range(block.StartRow - area.StartRow, block.EndRow - area.StartRow + 1):
             words = (LOGICAL_TEXTS.get(cell, cell) for cell in rows[r][first:stop])
             rows[r] = (*rows[r][:first], *words, *rows[r][stop:])
+    for (row, column), meaning in falses.hidden(filled, document).items():
+        r, c = row - area.StartRow, column - area.StartColumn
+        if rows[r][c] == 0:  # and not shown as FALSE
+            rows[r] = (*rows[r][:c], meaning, *rows[r][c + 1 :])
+    rows = [_settled(row) if falses.TYPED in row else row for row in rows]
     if blank_rows:
         rows.append((f"{wire.BLANK_ROWS}{blank_rows}",) * (right + 1))
     return tuple(rows)
+
+
+def _settled(row: tuple[Any, ...]) -> tuple[Any, ...]:
+    """IF(test, A1, 0) is an interaction beside other data, and may be a filter without any."""
+    is_filter = set(row) <= {falses.TYPED, wire.FALSE, wire.FALSE_OR_ZERO}
+    meaning = wire.FALSE_OR_ZERO if is_filter else 0.0
+    return tuple(meaning if cell == falses.TYPED else cell for cell in row)
 
 
 def _error_text(cell: Any) -> str:

@@ -18,11 +18,12 @@ from com.sun.star.sheet.FormulaMapGroupSpecialOffset import (
     WHITESPACE,
 )
 
-from . import SERVICE
+from . import ROWS_FUNCTION, SERVICE, settings
 from .wire import ERROR_CODES
 
 Expression = list[Any]  # tokens and calls, in the order written
 PREFIX = f"{SERVICE}."
+OUR_FUNCTION = re.compile("|".join([*settings.FUNCTIONS, ROWS_FUNCTION]), re.IGNORECASE)
 _ERRORS = "|".join(map(re.escape, ERROR_CODES))
 ERROR_OUTSIDE_QUOTES = re.compile(rf"""'[^']*'|"[^"]*"|({_ERRORS})""")
 
@@ -41,6 +42,14 @@ class TableTokens(NamedTuple):
 
 def call(name: str, *arguments: Expression) -> Expression:
     return [TokenCall(name, list(arguments))]
+
+
+def name_of(item: Any) -> str:
+    return item.name if isinstance(item, TokenCall) else ""
+
+
+def is_ours(item: Any) -> bool:
+    return name_of(item) in settings.FUNCTIONS
 
 
 def walk(expression: Expression) -> Iterator[Any]:
@@ -104,24 +113,27 @@ class Grammar:
             return False
         return token.Data is not None or code == self._colon
 
-    def sole(self, expression: Expression) -> Any:
-        """The one item that an expression is, whatever spaces and brackets surround it."""
+    def bare(self, expression: Expression) -> Expression:
+        """An expression without its spaces, and the brackets that surround it."""
         items = [item for item in expression if getattr(item, "OpCode", None) not in self._blank]
-        if len(items) != 1:
-            return None
-        is_bracket = isinstance(items[0], TokenCall) and not items[0].name
+        is_bracket = len(items) == 1 and isinstance(items[0], TokenCall) and not items[0].name
         if is_bracket and len(items[0].arguments) == 1:
-            return self.sole(items[0].arguments[0])
-        return items[0]
+            return self.bare(items[0].arguments[0])
+        return items
 
-    def read(self, owner: Any, text: str) -> list[Any]:
-        """A cell's or a name's tokens. An error such as #N/A comes empty, but is in the text."""
+    def sole(self, expression: Expression) -> Any:
+        """The one item that an expression is, if it is one."""
+        items = self.bare(expression)
+        return items[0] if len(items) == 1 else None
+
+    def read(self, tokens: Iterable[Any], text: str) -> list[Any]:
+        """A formula's tokens. An error such as #N/A comes empty, but is in the text."""
         errors = iter(filter(None, ERROR_OUTSIDE_QUOTES.findall(text)))
         return [
             FormulaToken(self._errors[next(errors, "#VALUE!")], None)
             if token.OpCode == self._push and token.Data is None
             else token
-            for token in owner.getTokens()
+            for token in tokens
         ]
 
     def parse(self, tokens: Iterable[Any]) -> Expression | None:
@@ -167,10 +179,10 @@ class Grammar:
         for place in reversed(range(len(expression))):
             item = expression[place]
             code = getattr(item, "OpCode", None)
-            is_ours = code == self._external and item.Data.startswith(PREFIX)
-            if is_ours or code in self._names:
+            is_own = code == self._external and item.Data.startswith(PREFIX)
+            if is_own or code in self._names:
                 del expression[place:]
-                return item.Data[len(PREFIX) :] if is_ours else self._names[code]
+                return item.Data[len(PREFIX) :] if is_own else self._names[code]
             if code not in self._blank:
                 break
         return ""

@@ -9,7 +9,7 @@ import contextlib
 import re
 import threading
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import unohelper
@@ -21,16 +21,14 @@ from com.sun.star.sheet.CellFlags import FORMULA
 from com.sun.star.sheet.FormulaResult import ERROR
 from com.sun.star.util import XChangesListener, XModifyListener
 
-from . import COMMAND_MARK, ROWS_FUNCTION, ranges
+from . import COMMAND_MARK, falses, rules, stops
 from .formulas import Mender
 from .pause import pause
-from .settings import FUNCTIONS
-from .syntax import Grammar
+from .syntax import OUR_FUNCTION, Grammar
 
 # A spreadsheet with more cells than this and no xlreg formula is not searched at every change.
 MANY_CELLS = 10_000
 MANY_ROWS = 200
-OUR_FUNCTION = re.compile("|".join([*FUNCTIONS, ROWS_FUNCTION]), re.IGNORECASE)
 # One call on short ranges and constants, as filled down by the thousand. If it shows a number and
 # no cell is TRUE or FALSE it is sound, and matching it is far quicker than examining its tokens.
 _CELL = r"\$?[A-Z]+\$?\d{1,4}"
@@ -56,8 +54,11 @@ class Documents(unohelper.Base, XDocumentEventListener):
     def documentEventOccured(self, event: Any) -> None:
         if event.EventName in ("OnCreate", "OnLoadFinished") and _is_spreadsheet(event.Source):
             self.watcher_of(event.Source).mend()
+        elif event.EventName == "OnViewCreated" and _is_spreadsheet(event.Source):
+            stops.show(event.Source)
         elif event.EventName == "OnUnload" and _is_spreadsheet(event.Source):
             self._watchers.pop(event.Source.RuntimeUID, None)
+            stops.change(event.Source, {})
 
     def disposing(self, event: Any) -> None:
         self._watchers.clear()
@@ -82,13 +83,12 @@ class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
 
     def changesOccurred(self, event: Any) -> None:
         """Only typing and pasting say which cells they changed."""
-        changed = (change.ReplacedElement for change in event.Changes)
-        if self._asleep and (any(map(self._search, changed)) or self._calling_names()):
+        if self._asleep and any(self._search(change.ReplacedElement) for change in event.Changes):
             self._asleep = False
             self.modified(event)
 
     def modified(self, event: Any) -> None:
-        if not (self._asleep or self._queued):
+        if not self._queued:
             self._queued = True
             self._queue.addCallback(self, None)  # Calc is still in the middle of the change
 
@@ -99,7 +99,7 @@ class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
             threading.Timer(0.1, self._queue.addCallback, [self, None]).start()
             return
         try:
-            if self._document is not None:
+            if document is not None and (not self._asleep or rules.calling_rules(document)):
                 self.mend()
         finally:
             self._queued = False
@@ -111,46 +111,71 @@ class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
         undo = self._document.UndoManager
         if undo.isRedoPossible() and undo.CurrentRedoActionTitle.startswith(COMMAND_MARK):
             undo.clearRedo()  # Calc would garble the array formulas that the command entered
-        self._mend_formulas()
+        unmended = self._mend_formulas()
         if pause.end():
             _unrecorded(self._document, [self._document.calculateAll])
-            self._mend_formulas()
+            unmended = self._mend_formulas()
+        if stops.change(self._document, unmended):
+            _unrecorded(self._document, [self._document.calculateAll])
+            stops.show(self._document)
 
-    def _mend_formulas(self) -> None:
+    def _mend_formulas(self) -> dict[str, str]:
+        """Gives the functions that are still misread somewhere, each with the reason."""
         document, sheets = self._document, list(self._document.Sheets)
         blocks = [block for sheet in sheets for block in self._search(sheet)]
-        calling = self._calling_names()
+        calling = rules.calling_rules(document)
         self._asleep = not (blocks or calling) and sum(map(_cells_used, sheets)) > MANY_CELLS
         if not (blocks or calling):
-            return
+            return {}
         errors = [sheet.queryFormulaCells(ERROR).RangeAddressesAsString for sheet in sheets]
-        logical = [address for sheet in sheets for address in ranges.logical(sheet)]
-        names = [name.Content for name in _names(document)]
-        formulas = {formula for block in blocks for formula in _suspects(block, bool(logical))}
-        state = errors, logical, names, [sheet.isProtected() for sheet in sheets]
+        false_cells = _false_cells(document)
+        names = [name.Content for name in rules.names(document)]
+        formulas = {formula for block in blocks for formula in _suspects(block, bool(false_cells))}
+        state = errors, false_cells, names, [sheet.isProtected() for sheet in sheets]
         unseen = formulas - self._seen if state == self._state else formulas
         self._state, self._seen = state, formulas
-        edits = []
-        for name in calling:
-            with contextlib.suppress(IndexOutOfBoundsException):
-                edits += Mender(document, self._grammar, sheets[0][0, 0], False).name_edits(name)
+        mender = partial(Mender, document, self._grammar, has_falses=bool(false_cells))
+        edits, doubtful = [], []
         for formula in sorted(unseen):
             sheet, row, column, text = formula
             cell = sheets[sheet].getCellByPosition(column, row)
-            with contextlib.suppress(IndexOutOfBoundsException):  # it holds a #REF!
-                if needed := Mender(document, self._grammar, cell, text.startswith("{")).edits():
-                    edits += needed
-                    self._seen.remove(formula)  # an undo or a redo may bring it back
+            examined = mender(cell, text.startswith("{"))
+            needed = _unless_broken(examined.edits)
+            if needed or examined.is_misread:
+                edits += needed
+                self._seen.remove(formula)  # an undo or a redo may bring it back
+            if examined.is_misread or examined.shows_unequal_text:
+                doubtful.append(cell)
+        for rule in calling:
+            edits += _unless_broken(partial(mender(rule.cell, False).rule_edits, rule))
         if edits:
             _unrecorded(document, edits)
+            calling = calling and rules.calling_rules(document)
+        return self._still_misread(mender, doubtful, calling)
+
+    def _still_misread(
+        self, mender: Callable[[Any, bool], Mender], cells: list[Any], calling: list[rules.Rule]
+    ) -> dict[str, str]:
+        """Calc does not say when it refuses an edit, so each formula is examined once more."""
+        unmended: dict[str, str] = {}
+        for cell in cells:
+            again = mender(cell, cell.getFormula().startswith("{"))
+            _unless_broken(again.edits)
+            if again.is_misread or (
+                again.shows_unequal_text and stops.is_text_compared(again.block, self._document)
+            ):
+                place = f"the formula in {cell.AbsoluteName.replace('$', '')}"
+                unmended |= dict.fromkeys(again.functions, stops.reason(place, cell))
+        for rule in calling:
+            again = mender(rule.cell, False)
+            _unless_broken(partial(again.rule_edits, rule))
+            if again.is_misread:
+                unmended |= dict.fromkeys(again.functions, stops.reason(rule.title, rule.cell))
+        return unmended
 
     @cached_property
     def _grammar(self) -> Grammar:
         return Grammar(self._document)
-
-    def _calling_names(self) -> list[Any]:
-        """The defined names whose formulas name one of our functions."""
-        return [name for name in _names(self._document) if OUR_FUNCTION.search(name.Content)]
 
     def _search(self, cells: Any) -> list[Any]:
         """The blocks of cells whose formulas name one of our functions."""
@@ -171,8 +196,20 @@ def _is_spreadsheet(document: Any) -> bool:
     return hasattr(document, "calculateAll")
 
 
-def _names(document: Any) -> list[Any]:
-    return [name for scope in (document, *document.Sheets) for name in scope.NamedRanges]
+def _unless_broken(examine: Callable[[], list[Any]]) -> list[Any]:
+    try:
+        return examine()
+    except IndexOutOfBoundsException:  # the formula holds a #REF!
+        return []
+
+
+def _false_cells(document: Any) -> list[Any]:
+    """Where cells are or may be FALSE. Copies of one are looked for only if there is one."""
+    sheets = list(document.Sheets)
+    shown = [address for sheet in sheets for address in falses.logical(sheet)]
+    if not (shown or any(falses.hidden(sheet, document, copies=False) for sheet in sheets)):
+        return []
+    return [shown, *(falses.hidden(sheet, document) for sheet in sheets)]
 
 
 def _cells_used(sheet: Any) -> int:

@@ -21,7 +21,8 @@ TALL = 10_000
 # Starts a last row that stands for a range's empty rest; the number of rows left out follows.
 BLANK_ROWS = "xlreg: blank rows: "
 # Calc would make a number of anything but text.
-LOGICALS = {"xlreg: FALSE": False, "xlreg: TRUE": True}
+FALSE, TRUE, FALSE_OR_ZERO = "xlreg: FALSE", "xlreg: TRUE", "xlreg: FALSE or 0"
+LOGICALS = {FALSE: False, TRUE: True, FALSE_OR_ZERO: 0.0}
 
 _QUIET_NAN = 0x7FF8 << 48
 
