@@ -39,7 +39,7 @@ def groups_among_countries(column: TextColumn, is_data: Mask) -> list[int]:
         if not any(_GROUP.match(str(cell)) for cell in column.block.sample(column.place, rows)):
             return []
     cells, codes = column.distinct
-    if not any(map(_COUNTRIES.fullmatch, map(str, cells))):
+    if not any(_COUNTRIES.fullmatch(cell) for cell in cells if isinstance(cell, str)):
         return []
     is_group = np.array([bool(_GROUP.match(str(cell).strip())) for cell in cells])
     groups = np.flatnonzero(is_group[codes] & is_data)

@@ -12,7 +12,7 @@ import numpy as np
 from xlreg.cells.read.columns import is_date, is_name
 from xlreg.cells.read.ranges import Block
 from xlreg.cells.read.source import Source
-from xlreg.cells.read.values import Cell
+from xlreg.cells.read.values import Cell, is_blank
 from xlreg.stats.arrays import Array, Indices, Mask
 
 _LABEL_COLUMNS = 6  # labels stand at a table's left
@@ -108,6 +108,8 @@ def text_columns(source: Source, columns: Sequence[int]) -> list[TextColumn]:
                 continue
             is_modelled = block is source.table and j in columns
             ends = block.sample(j, [0, 1, last - 1, last])
+            if is_modelled:  # empty text is a gap here, and elsewhere may lie between labels
+                ends = [cell for cell in ends if not is_blank(cell)]
             if any(map(is_name, ends)) or (is_modelled and not block.column(j).is_numeric):
                 found.append(TextColumn(block, j, is_modelled))
     return found

@@ -9,8 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from xlreg.cells.read.values import COM_ERRORS, Cell
+from xlreg.cells.read.values import COM_ERROR_BASE, COM_ERRORS, ERROR_NUMBERS, Cell
+from xlreg.errors import NA
 from xlreg.stats.arrays import Array
+
+_USUAL_GAPS: dict[Cell, float] = dict.fromkeys(
+    [None, "", NA, COM_ERROR_BASE + ERROR_NUMBERS[NA]], math.nan
+)
 
 
 def rows_as_numbers(rows: Sequence[Sequence[Cell]], width: int) -> Array | None:
@@ -21,7 +26,7 @@ def rows_as_numbers(rows: Sequence[Sequence[Cell]], width: int) -> Array | None:
         if type(rows[0][0]) is str:
             spelled = lines_as_numbers(list(map(";".join, lines)), len(lines[0]))
             return None if spelled is None else spelled.reshape(len(rows), width)
-        matrix = packed(lines).reshape(len(rows), width)
+        matrix = _packed(lines).reshape(len(rows), width)
     except (struct.error, TypeError, ValueError, IndexError, OverflowError):
         return None
     return None if _may_hold_errors(matrix) or _has_false_among_numbers(rows, matrix) else matrix
@@ -32,7 +37,7 @@ def only_column(rows: Sequence[Sequence[Cell]]) -> list[Cell]:
     return [cell for (cell,) in rows]
 
 
-def packed(rows: Sequence[Sequence[Cell]]) -> Array:
+def _packed(rows: Sequence[Sequence[Cell]]) -> Array:
     """Equal rows of numbers, end to end. It is quicker than np.array, and converts no text."""
     return np.frombuffer(b"".join(starmap(struct.Struct(f"{len(rows[0])}d").pack, rows)))
 
@@ -51,6 +56,14 @@ def lines_as_numbers(lines: Sequence[str], width: int) -> Array | None:
 
 def _is_plain(text: str) -> bool:
     return text.isascii() and not text.encode().translate(None, b"+-.0123456789eE ;")
+
+
+def floats_and_gaps(cells: Sequence[Cell]) -> Array | None:
+    """A column that holds nothing else. Its array says all that its cells do."""
+    try:
+        return _packed([[cell if type(cell) is float else _USUAL_GAPS[cell] for cell in cells]])
+    except (KeyError, TypeError):
+        return None
 
 
 def cells_as_numbers(cells: Sequence[Cell]) -> Array | None:

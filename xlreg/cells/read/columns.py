@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from xlreg.cells.read.bulk import all_finite, cells_as_numbers, lines_as_numbers, packed
+from xlreg.cells.read.bulk import all_finite, cells_as_numbers, floats_and_gaps, lines_as_numbers
 from xlreg.cells.read.dates import UnclearDates, looks_like_date, read_dates, read_time
 from xlreg.cells.read.levels import Levels, cell_levels, factorize, number_levels
 from xlreg.cells.read.spelling import (
@@ -81,10 +81,10 @@ class Column:
             if cells.dtype.kind == "M":
                 return (np.asarray(cells) - np.datetime64(EPOCH.date())) / np.timedelta64(1, "D")
             return np.asarray(cells, float)
+        if (numbers := floats_and_gaps(cells)) is not None:
+            self.cells = numbers
+            return numbers
         kinds = set(map(type, cells))
-        if kinds <= {float, type(None)}:
-            self.cells = packed([cells]) if kinds == {float} else np.fromiter(cells, float)
-            return self.cells
         if kinds == {str}:
             matrix = lines_as_numbers(cells, 1)
             return None if matrix is None else matrix[:, 0]

@@ -106,9 +106,11 @@ class Block:
         """A column's different cells as they stand, and each row's place among them."""
         if j in self._columns and isinstance(self._columns[j].cells, (tuple, list)):
             return self._columns[j].distinct
-        cells = self.sample(j, range(self.height))
-        if len(cells) == self.height:
-            with contextlib.suppress(TypeError):  # it holds something that is no cell's value
+        # It may be ragged, or hold something that is no cell's value.
+        with contextlib.suppress(IndexError, TypeError):
+            if isinstance(self._rows, (tuple, list)):
+                return factorize([row[j] for row in self._rows])
+            if len(cells := self.sample(j, range(self.height))) == self.height:
                 return factorize(cells)
         return [None], np.zeros(self.height, np.intp)
 
