@@ -75,15 +75,16 @@ def whole_divmod(counts: Array, length: int) -> tuple[Array, Array]:
 def months_of(serials: Array) -> Array:
     """Whole months since January 1970; NaN stays NaN."""
     is_known = ~np.isnan(serials)
-    months = np.full(len(serials), np.nan)
-    days = np.floor(serials[is_known]).astype(np.int64)
+    if not is_known.all():
+        months = np.full(len(serials), np.nan)
+        months[is_known] = months_of(serials[is_known])
+        return months
+    days = np.floor(serials).astype(np.int64)
     if len(days) > 500 and np.ptp(days) < 20 * len(days):  # a table of days is then quicker
         first, last = months_of(np.array([days.min(), days.max()], float))
         starts = first_days(np.arange(first, last + 2)).astype(np.int64)
-        months[is_known] = np.arange(first, last + 1).repeat(np.diff(starts))[days - starts[0]]
-    else:
-        months[is_known] = (DAY_ZERO + days.astype("m8[D]")).astype("M8[M]").astype(np.int64)
-    return months
+        return np.arange(first, last + 1).repeat(np.diff(starts))[days - starts[0]]
+    return (DAY_ZERO + days.astype("m8[D]")).astype("M8[M]").astype(np.int64).astype(float)
 
 
 def starts_of(span: Span, serials: Array) -> Array:

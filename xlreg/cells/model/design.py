@@ -42,6 +42,7 @@ class Design:
     absorption: Absorption = NOTHING_ABSORBED
     singletons: int = 0  # the rows dropped for being alone in a level of an absorbed effect
     instruments: Array | None = None  # (n, any)
+    coded_by: Coding | None = None  # None for a plain range, which seldom needs one
 
     @cached_property
     def rows(self) -> Indices:
@@ -53,16 +54,21 @@ class Design:
 
     @cached_property
     def coding(self) -> Coding:
-        return _coding(self.spec, self.categories)
+        return self.coded_by or _coding(self.spec, self.categories)
 
     @property
     def term_map(self) -> TermMap:
         return self.coding.term_map
 
     @property
+    def is_plain_range(self) -> bool:
+        """Whether x is a range of numbers, and its columns are the terms as they stand."""
+        return self.spec.stated is None and not self.categories and self.spec.options.degree == 1
+
+    @property
     def labels(self) -> list[str]:
         """Of the coefficients."""
-        if self.spec.stated is None and not self.categories and self.spec.options.degree == 1:
+        if self.is_plain_range:
             # Plain columns are their own terms, and coding them would cost a third of a small fit.
             names = [name[:LONGEST_TEXT] for name in self.spec.source.table.names]
             return [INTERCEPT, *names] if self.problem.intercept else names
@@ -118,21 +124,22 @@ def build_shared_design(spec: Spec) -> tuple[Design, Responses]:
 def _design(sample: Sample, responses: Responses, y: Array) -> Design:
     spec = sample.spec
     usable = sample.usable if all_finite(y) else sample.usable & ~np.isnan(y)
-    is_as_it_stands = not spec.stated and spec.options.degree == 1 and spec.options.code is None
-    if is_as_it_stands and (x := plain_matrix(spec.source.table)) is not None:
-        return _plain_design(sample, responses.names[0], y, x, usable)
+    is_as_it_stands = not spec.stated and spec.options.degree == 1
+    if is_as_it_stands and (x := plain_matrix(spec.source.table, spec.options)) is not None:
+        problem = _weighted(plain_problem(y, x, spec.intercept, usable), sample, usable)
+        return Design(spec, responses.names[0], problem, usable, {}, sample.clock, {})
     return _coded_design(sample, responses, y, usable)
 
 
-def _plain_design(sample: Sample, response: str, y: Array, x: Array, used: Mask) -> Design:
-    """A range of numbers is its own design, and is not even copied unless rows are dropped."""
+def plain_problem(y: Array, x: Array, intercept: bool, used: Mask) -> Problem:
+    """A range of numbers is its own design, and is not even copied unless rows are dropped.
+
+    The rows in which x has a gap are cleared in `used`.
+    """
     if not all_finite(x):
         used[np.flatnonzero(np.isnan(x)) // x.shape[1]] = False
-    problem = Problem(y, x, sample.spec.intercept)
-    if np.count_nonzero(used) < len(used):
-        problem = problem.take(np.flatnonzero(used))
-    problem = _weighted(problem, sample, used)
-    return Design(sample.spec, response, problem, used, {}, sample.clock, {})
+    problem = Problem(y, x, intercept)
+    return problem.take(np.flatnonzero(used)) if np.count_nonzero(used) < len(used) else problem
 
 
 def _coded_design(sample: Sample, responses: Responses, y: Array, usable: Mask) -> Design:
@@ -149,7 +156,8 @@ def _coded_design(sample: Sample, responses: Responses, y: Array, usable: Mask) 
         )
     variables.check_domain(responses.values, used)
     categories = _categories(spec.formula.nodes, values, used)
-    problem = _coding(spec, categories).problem(y[used], values, used, variables)
+    coding = _coding(spec, categories)
+    problem = coding.problem(y[used], values, used, variables)
     instruments = None
     if spec.formula.instrumented:
         instruments = _instruments(spec, values, used).problem(problem.y, values, used, variables).x
@@ -164,6 +172,7 @@ def _coded_design(sample: Sample, responses: Responses, y: Array, usable: Mask) 
         absorption,
         singletons,
         instruments,
+        coding,
     )
 
 

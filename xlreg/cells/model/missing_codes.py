@@ -19,6 +19,7 @@ _NINES = re.compile(r"-9|-?9{2,}(\.9+)?|-999\.25")
 _ONE_DIGIT = re.compile(r"-?(\d)\1+\.\1+")  # such as -88.88
 # A top-coded income, such as 1,057,448, repeats far from the rest too, but is none of these.
 _ROUND = re.compile(r"\d{1,3}0*|(\d)\1+\d|32767|65535|2147483647")
+_FEW_CELLS = 16_000  # are copied sooner than they are folded
 _FOLD = 64
 _GLANCE = 40  # about so many rows, from all over the column
 
@@ -55,6 +56,8 @@ def _possible_codes(source: Source, columns: Sequence[int]) -> list[tuple[Block,
         wanted = columns if block is source.table else range(len(block.names))
         is_all = len(wanted) == len(block.names) and source.responses is not None
         matrix = block.matrix() if is_all else None
+        if matrix is not None and matrix.size <= _FEW_CELLS:
+            matrix = np.asfortranarray(matrix)  # whole columns are quickest to search
         for pick in (np.fmin, np.fmax) if block.height else ():
             if matrix is None:
                 extremes = [float(pick.reduce(block.found_numbers(j))) for j in wanted]
@@ -69,10 +72,8 @@ def _possible_codes(source: Source, columns: Sequence[int]) -> list[tuple[Block,
 def _folded(matrix: Array, pick: np.ufunc) -> Array:
     """The same extremes in a shape that is quicker to search than many short rows are."""
     height, width = matrix.shape
-    if width == 1 or not matrix.flags.c_contiguous:
+    if width == 1 or height < _FOLD or not matrix.flags.c_contiguous:
         return matrix
-    if height < 8 * _FOLD:
-        return np.asfortranarray(matrix)
     whole = height - height % _FOLD
     folded = pick.reduce(matrix[:whole].reshape(-1, _FOLD * width)).reshape(_FOLD, width)
     return np.concatenate([folded, matrix[whole:]])

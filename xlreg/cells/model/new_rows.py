@@ -8,9 +8,10 @@ import numpy as np
 from xlreg.cells.formula.expressions import FUNCTIONS, Node
 from xlreg.cells.formula.parser import columns_in, needs_time, nodes_in
 from xlreg.cells.formula.variables import Values, Variables, complete_rows
-from xlreg.cells.model.design import Design
+from xlreg.cells.model.design import Design, plain_problem
 from xlreg.cells.model.fitted import Model
 from xlreg.cells.model.new_times import NewTimes, unit_name
+from xlreg.cells.model.responses import plain_matrix
 from xlreg.cells.read.columns import Column
 from xlreg.cells.read.limits import check_size
 from xlreg.cells.read.ranges import (
@@ -23,7 +24,7 @@ from xlreg.cells.read.ranges import (
     width_of,
 )
 from xlreg.errors import NUM, XlregError
-from xlreg.stats.arrays import Array
+from xlreg.stats.arrays import Array, Indices
 from xlreg.stats.prediction import prediction_interval
 
 IntervalKind = Literal["prediction", "mean"]
@@ -36,6 +37,19 @@ class NewRows:
     def __init__(self, design: Design, cells: Any) -> None:
         self._design, spec = design, design.spec
         self._table, self.layout, by_name = _read_block(design, cells)
+        check_size(self._table.height, design.problem.x.shape[1])
+        self.levels: list[Indices] = []  # for each absorbed effect, the complete rows' codes
+        if design.is_plain_range and (x := plain_matrix(self._table, spec.options)) is not None:
+            columns = spec.predictor_columns
+            self._places = _places(design, self._table, by_name, columns)
+            x = x.take([self._places[j] for j in columns], axis=1)
+            self.used = np.ones(len(x), bool)
+            self.problem = plain_problem(np.zeros(len(x)), x, spec.intercept, self.used)
+        else:
+            self._code_terms(by_name)
+
+    def _code_terms(self, by_name: bool) -> None:
+        design, spec = self._design, self._design.spec
         given = {
             node: self._table.column(self._table.find(node.label))
             for node in (_transforms(design) if by_name else [])
@@ -49,7 +63,6 @@ class NewRows:
         if not by_name:
             _check_no_bare_lag(design, self._places, needed)
             _check_is_not_the_terms(design, self._table)
-        check_size(self._table.height, design.problem.x.shape[1])
         self._variables = variables = Variables(
             self._column,
             self._table.row_numbers,
@@ -68,7 +81,6 @@ class NewRows:
         }
         absorbed = design.absorption.read_new(variables, everywhere)
         self.used = complete_rows(absorbed, complete_rows(values, everywhere))
-        # For each absorbed effect, the complete rows' codes.
         self.levels = design.absorption.new_codes(design.used, absorbed, self.used)
         self.problem = design.coding.problem(
             np.zeros(np.count_nonzero(self.used)), values, self.used, variables
@@ -193,7 +205,7 @@ def _check_is_not_the_terms(design: Design, new: Block) -> None:
 
 def _time_columns(design: Design) -> list[int]:
     """Those of the table that place a row in time, if the predictors depend on that."""
-    if not needs_time(design.spec.formula.nodes):
+    if design.spec.stated is None or not needs_time(design.spec.stated.nodes):
         return []
     index, names = design.time, design.spec.source.table.names
     placing = [*(index.dating.names if index.dating else ())]

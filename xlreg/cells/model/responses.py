@@ -12,6 +12,7 @@ from xlreg.cells.model.outcomes import read_two_words
 from xlreg.cells.model.spec import Spec
 from xlreg.cells.read.bulk import all_finite
 from xlreg.cells.read.columns import Column
+from xlreg.cells.read.options import Options
 from xlreg.cells.read.ranges import Block
 from xlreg.errors import XlregError
 from xlreg.stats.arrays import Array, Mask
@@ -38,7 +39,7 @@ def read_responses(spec: Spec, variables: Variables, usable: Mask) -> Responses:
 
     block, missing = spec.source.responses, spec.options.code
     assert block is not None
-    matrix = plain_matrix(block) if missing is None else None
+    matrix = plain_matrix(block, spec.options)
     if matrix is None:
         columns = map(block.column, range(len(block.names)))
         matrix = _side_by_side([column.numbers(missing) for column in columns])
@@ -53,9 +54,9 @@ def outcome_column(spec: Spec) -> Column | None:
     return spec.source.table.column(node.value) if node.kind == "column" else None
 
 
-def plain_matrix(block: Block) -> Array | None:
+def plain_matrix(block: Block, options: Options) -> Array | None:
     """All the columns at once, if they are numbers and NaN. Else reading each names the fault."""
-    matrix = block.matrix()
+    matrix = block.matrix() if options.code is None else None
     if matrix is None or not matrix.size or (not all_finite(matrix) and np.isinf(matrix).any()):
         return None
     return matrix
