@@ -21,7 +21,9 @@ class Timeline:
     @property
     def span(self) -> int:
         """The periods from the first to the last, gaps included."""
-        return int(np.ptp(self.periods)) + 1 if len(self.periods) else 0
+        if self.is_unbroken or not len(self.periods):
+            return len(self.periods)
+        return int(np.ptp(self.periods)) + 1
 
     @property
     def longest(self) -> int:
@@ -33,7 +35,7 @@ class Timeline:
     @cached_property
     def is_unbroken(self) -> bool:
         """Whether each row is the period after the row before."""
-        return self.units is None and bool((np.diff(self.periods) == 1).all())
+        return self.units is None and not np.count_nonzero(self.periods[1:] - self.periods[:-1] - 1)
 
     @cached_property
     def order(self) -> Indices:
@@ -47,6 +49,8 @@ class Timeline:
         Rows up to `reach` periods apart keep their distance. All others, and so any two of
         different units, lie more than `reach` apart, but no further than that needs.
         """
+        if self.is_unbroken:
+            return np.arange(len(self.periods))
         steps = np.minimum(np.diff(self.periods[self.order]), reach + 1)
         if self.units is not None:
             steps[np.diff(self.units[self.order]) != 0] = reach + 1

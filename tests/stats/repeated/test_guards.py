@@ -58,6 +58,37 @@ def test_a_coefficient_near_zero(size, t, mean):
     assert_eleven_digits(samples(lambda x, e: with_t(x[:, 2] + size * e, x, 1, t), mean=mean))
 
 
+@pytest.mark.parametrize("se", ["classical", "HC1"])
+@pytest.mark.parametrize("weights", [None, np.ceil(100 * np.exp(noise(50))) ** 2 / 2**40])
+@pytest.mark.parametrize("place", [0, 1])
+@pytest.mark.parametrize("mean", [0, 1e4])
+def test_a_coefficient_near_zero_needs_no_harder_pass(se, weights, place, mean, monkeypatch):
+    monkeypatch.delattr(Fits, "fit_alone")
+    monkeypatch.setattr("xlreg.stats.repeated.fits.reorthogonalise", None)
+    given = samples(lambda x, e: x[:, 2] + e, mean=mean)[:4]
+    for y, x in given:
+        start = xlreg.fit(y, x, weights=weights)
+        y += (x[:, 0] if place else 1) * (3e-6 * start.se[place] - start.coef[place])
+    fits = as_groups(given, se=se, weights=None if weights is None else np.tile(weights, 4))
+    for (y, x), coef in zip(given, fits.coef, strict=True):
+        assert digits(coef, Oracle(y, x, weights=weights).coef) >= 11
+
+
+@pytest.mark.parametrize("t", [1e-8, 1e-9, 1e-11])
+def test_a_coefficient_too_near_zero_to_be_polished(t):
+    assert_eleven_digits(samples(lambda x, e: with_t(x[:, 2] + e, x, 1, t)))
+
+
+def test_windows_in_which_a_dummy_stands_still_need_no_single_fits(monkeypatch):
+    monkeypatch.delattr(Fits, "fit_alone")
+    x = np.column_stack([noise(900), np.arange(900) % 317 > 170])
+    y = x.sum(axis=1) + noise(900, seed=1)
+    fits = xlreg.rolling(y, x, 130)
+    for end in range(129, 900, 7):
+        right = xlreg.fit(y[end - 129 : end + 1], x[end - 129 : end + 1])
+        assert_allclose(fits.coef[end], right.coef, rtol=1e-11)
+
+
 def test_an_intercept_that_cancels():
     def response(x, e):
         return with_coefficient(1.1 * x[:, 0] + e / 10, x, 0, 1.0)

@@ -41,10 +41,11 @@ def rolling_fits(spec: Spec, window: int, min_obs: int | None) -> Repeated:
 
     window = min(window, design.time.timeline.span)
     ends = _window_ends(design, window)
-    problem, covariance, places = design.problem, design.covariance(), ends[design.rows]
-    order = np.argsort(places, kind="stable")
+    problem, covariance = design.problem, design.covariance()
+    places = ends[design.rows] if design.dropped else ends
+    order = places.argsort(kind="stable")
     if spec.formula.is_plain:
-        if (places[1:] < places[:-1]).any():
+        if np.count_nonzero(places[1:] < places[:-1]):
             problem, covariance = problem.take(order), covariance.take(order)
         fits = rolling.rolling(problem, places[order], ends, window, least, covariance)
     else:
@@ -101,7 +102,7 @@ def response_fits(spec: Spec) -> Repeated:
 def _checked(design: Design) -> Design:
     """The stacked fits would take a column whose squares underflow for a constant."""
     x = design.problem.x
-    doubtful = np.flatnonzero(abs(x[:64]).max(axis=0, initial=0) < 1e-90)
+    doubtful = (np.maximum.reduce(abs(x[:64]), initial=0) < 1e-90).nonzero()[0].tolist()
     check_magnitudes([abs(x[:, j]).max(initial=0) for j in doubtful], None)
     return design
 

@@ -2,7 +2,8 @@
 
     rolling, grouped   form a Gram matrix for each fit, and can give a fit's rows
     first_pass         solves all those normal equations at once
-    second_pass        improves the doubtful solutions from their rows
+    polish             wins back the digits of a coefficient near zero
+    second_pass        gives robust errors their rows, and solves hard fits again
     fits               takes each fit through those passes, and makes what is left on its own
 
 Every fit has the digits, and follows the rules, of a single one: the passes are `lstsq`'s Cholesky

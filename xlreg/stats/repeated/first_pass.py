@@ -14,34 +14,40 @@ class FirstPass:
     """`lstsq.accuracy` defines most of these. A failed factorisation leaves NaN or infinity.
 
     A column that is zero once centred, like an event's dummy outside the event, is omitted: its
-    row and column of `inverse` are zero, and so its coefficient and its variance are.
+    row and column of `triangle` are zero, and so its coefficient and its variance are.
     """
 
     centre: Array  # (p + 1, m)
     squares: Array  # (p + 1, m)
     constant: Mask  # (p + 1, m), the omitted columns, and whether y stands still
-    inverse: Array  # (p, p, m), R^-1 for the centred columns
+    triangle: Array  # (p + 1, p + 1, m), which takes the centred [X, y] to [Q, residuals]
     effects: Array  # (p, m), Q'y
-    centred_coef: Array  # (p, m)
     coef: Array  # (p, m)
     variances: Array  # (p, m)
     inflation: Array  # (m,)
     ss_error: Array  # (m,)
     ss_gross: Array  # (m,)
+    is_accurate: Mask  # (m,), whether each coefficient has its digits, if the fit is easy
 
     def take(self, fits: Indices) -> "FirstPass":
-        return FirstPass(*(values[..., fits] for values in vars(self).values()))
+        return FirstPass(*[values.take(fits, -1) for values in vars(self).values()])
+
+    @property
+    def inverse(self) -> Array:
+        """R^-1 for the centred columns: (p, p, m)."""
+        return self.triangle[:-1, :-1]
 
     @property
     def root(self) -> Array:
-        """R^-1 for the columns as given: (p, p, m)."""
+        """R^-1 for the columns as given: (p, p, m). Centring changes only its first row."""
         root = self.inverse.copy()
-        root[0] = _intercept_row(self.inverse, self.centre)
+        root[0] -= transposed_times(self.inverse, self.centre[:-1])
         return root
 
     def is_in_range(self) -> Mask:
-        is_plain_constant = self.constant & (abs(self.centre) <= LARGEST_VALUE)
-        each_column = accuracy.is_in_range(self.squares, self.centre) | is_plain_constant
+        each_column = accuracy.is_in_range(self.squares, self.centre)
+        if np.count_nonzero(self.constant):
+            each_column |= self.constant & (abs(self.centre) <= LARGEST_VALUE)
         return np.logical_and.reduce(each_column)
 
     def is_easy(self) -> Mask:
@@ -49,60 +55,55 @@ class FirstPass:
         is_loose = accuracy.has_accurate_ss_error(self.ss_error, self.ss_gross)
         return is_loose & accuracy.is_well_conditioned(self.inflation)
 
-    def has_accurate_coefficients(self) -> Mask:
-        noise = accuracy.unrefined_noise(self.ss_gross, self.inflation)
-        return accuracy.has_accurate_coefficients(self.coef, self.variances, noise)
-
 
 def solve(gram: Array, centre: Array) -> FirstPass:
     """`gram` is (p + 1, p + 1, m), zero below the diagonal, and is overwritten."""
-    squares = np.einsum("iim->im", gram).copy()
+    gram, centre = np.ascontiguousarray(gram), np.ascontiguousarray(centre)  # as `take` wants them
+    squares = gram.diagonal().T.copy()
     constant = squares == 0
-    constant[-1] &= ~gram[:-1, -1].any(axis=0)  # else the squares of y have only underflowed
+    if np.count_nonzero(constant[-1]):
+        constant[-1] &= ~gram[:-1, -1].any(axis=0)  # else the squares of y have only underflowed
     inverse = inverse_factor(gram[:-1, :-1], omitted=constant[:-1])
     effects = transposed_times(inverse, gram[:-1, -1])
-    centred_coef = times(inverse, effects)
-
+    coef = times(inverse, effects)
+    ss_gross = squares[-1] + dot(squares[:-1], coef * coef)
     variances = row_squares(inverse)
-    inflation = (variances * squares[:-1]).max(axis=0)
-    intercept_row = _intercept_row(inverse, centre)
-    variances[0] = dot(intercept_row, intercept_row)
+    inflation = np.maximum.reduce(variances * squares[:-1])
+
+    triangle = gram
+    np.negative(coef, out=triangle[:-1, -1])
+    triangle[-1, -1] = 1.0
+    # The intercept is the prediction at the origin, whose centred row is [1, 0, 0] less the centre.
+    origin = transposed_times(triangle, centre) - triangle[0]  # (p + 1, m), times -1
+    coef[0], variances[0] = origin[-1], dot(origin[:-1], origin[:-1])
+    noise = accuracy.unrefined_noise(ss_gross, inflation)
     return FirstPass(
         centre=centre,
         squares=squares,
         constant=constant,
-        inverse=inverse,
+        triangle=triangle,
         effects=effects,
-        centred_coef=centred_coef,
-        coef=uncentred(centred_coef, centre),
+        coef=coef,
         variances=variances,
         inflation=inflation,
         ss_error=squares[-1] - dot(effects, effects),
-        ss_gross=squares[-1] + dot(squares[:-1], centred_coef * centred_coef),
+        ss_gross=ss_gross,
+        is_accurate=accuracy.has_accurate_coefficients(coef, variances, noise),
     )
 
 
 def inverse_factor(gram: Array, omitted: Mask) -> Array:
     """Overwrite (p, p, m) upper triangles with R^-1, for R'R = gram, a column at a time."""
     for j in range(len(gram)):
-        earlier = gram[:j, :j]  # already R^-1
-        above = transposed_times(earlier, gram[:j, j])  # R[:j, j]
-        reciprocal = 1 / np.sqrt(gram[j, j] - dot(above, above))
-        reciprocal[omitted[j]] = 0.0
-        np.multiply(times(earlier, above), -reciprocal, out=gram[:j, j])
-        gram[j, j] = reciprocal
+        earlier, column, pivot = gram[:j, :j], gram[:j, j], gram[j, j]  # `earlier` is already R^-1
+        if j:
+            above = transposed_times(earlier, column)  # R[:j, j]
+            pivot -= dot(above, above)
+        np.divide(1.0, np.sqrt(pivot), out=pivot)
+        pivot[omitted[j]] = 0.0
+        if j:
+            np.multiply(times(earlier, above), -pivot, out=column)
     return gram
-
-
-def uncentred(centred_coef: Array, centre: Array) -> Array:
-    coef = centred_coef.copy()
-    coef[0] += centre[-1] - dot(centre[:-1], centred_coef)
-    return coef
-
-
-def _intercept_row(inverse: Array, centre: Array) -> Array:
-    """The only row of R^-1 that centring changes."""
-    return inverse[0] - transposed_times(inverse, centre[:-1])
 
 
 # Products for matrices (i, j, m) and vectors (i, m).

@@ -14,6 +14,7 @@ from xlreg.stats.distributions import Distribution, StudentT, Tail, t_statistic
 from xlreg.stats.estimators.ols import LeastSquares
 from xlreg.stats.lstsq.problem import Problem
 from xlreg.stats.repeated.first_pass import FirstPass, dot, row_squares
+from xlreg.stats.repeated.polish import polish
 from xlreg.stats.repeated.second_pass import SecondPass, StackedRows, refine, reorthogonalise
 from xlreg.stats.results import Results
 
@@ -32,10 +33,10 @@ SecondPassMethod = Callable[[FirstPass, StackedRows, Indices], SecondPass]
 
 @dataclass
 class RowSource:
-    """Gives the rows of the fits at some places, padded to at most `height` each."""
+    """Gives the rows of the fits at some places, padded to at most `cells` numbers each."""
 
     read: Callable[[Indices], StackedRows]
-    height: int
+    cells: int
 
 
 class Fits:
@@ -76,6 +77,7 @@ class Fits:
         self.df[place] = results.distribution.df
         self.se[place] = results.se  # last, since robust errors can fail where the rest do not
 
+    @np.errstate(all="ignore")  # each pass tests its own results
     def fit_together(
         self, places: slice, first: FirstPass, wanted: Mask, source: RowSource | None
     ) -> Indices:
@@ -83,37 +85,38 @@ class Fits:
 
         Each pass records all its results, and what none has settled is wiped at the end.
         """
+        if not isinstance(self.covariance, Classical | HC | NeweyWest):
+            return places.start + wanted.nonzero()[0]  # each has its own clusters, and its own df
+        candidates = wanted & first.is_in_range()
         omitted = first.constant[:-1]
-        self.df[places] += np.count_nonzero(omitted, axis=0)
-        has_slope = ~self._of_slopes(omitted).all(axis=0)
-        candidates = wanted & has_slope & first.is_in_range()
-        is_easy = first.is_easy()
+        if omits_any := np.count_nonzero(omitted):
+            self.df[places] += omitted.sum(axis=0)
+            candidates &= ~self._of_slopes(omitted).all(axis=0)
+        is_easy = candidates & first.is_easy()
 
+        for some, rows in _batches(source, places, is_easy & ~first.is_accurate):
+            polish(first, some, rows)
         variances = first.variances * (first.ss_error / self.df[places])
         self._record(places, first.coef, variances, first.effects, first.ss_error)
-        settled = candidates & is_easy & first.has_accurate_coefficients()
-        if not isinstance(self.covariance, Classical | HC | NeweyWest):
-            settled[:], source = False, None  # each fit has its own clusters, and its own df
-        elif self.covariance.is_robust:
-            settled &= first.ss_error == 0  # any other needs its rows
+        settled = is_easy & first.is_accurate
 
-        def improve(chosen: Mask, method: SecondPassMethod, source: RowSource) -> None:
-            batch = max(CELLS_AT_ONCE // (source.height * len(first.squares)), 1)
-            for some in _batches(chosen, batch):
+        def improve(chosen: Mask, method: SecondPassMethod) -> None:
+            for some, rows in _batches(source, places, chosen):
                 own = places.start + some
-                second = method(first.take(some), source.read(own), self.n[own])
+                second = method(first.take(some), rows, self.n[own])
                 settled[some] = self._record_second_pass(own, second)
 
-        if source is not None:
-            improve(candidates & ~settled & is_easy, refine, source)
+        if self.covariance.is_robust:
+            settled &= first.ss_error == 0  # any other needs its rows
+            improve(is_easy & ~settled, refine)
+        if omits_any or np.count_nonzero(settled) < len(settled):
             hard = candidates & ~settled & (first.inflation < SINGULAR_INFLATION)
             if np.count_nonzero(hard) >= FEWEST_REORTHOGONALISED:
-                improve(hard, reorthogonalise, source)
-
-        is_unknown = omitted | ~settled
-        self.coef[places].T[is_unknown] = self.se[places].T[is_unknown] = np.nan
-        self.r2[places][~settled] = np.nan
-        return places.start + np.flatnonzero(wanted & ~settled)
+                improve(hard, reorthogonalise)
+            is_unknown = omitted | ~settled
+            self.coef[places].T[is_unknown] = self.se[places].T[is_unknown] = np.nan
+            self.r2[places][~settled] = np.nan
+        return places.start + (wanted & ~settled).nonzero()[0]
 
     def _record_second_pass(self, places: Indices, second: SecondPass) -> Mask:
         """Returns which of the fits are settled."""
@@ -138,10 +141,11 @@ class Fits:
         width = len(second.root)
         meat = np.full((len(places), width, width), np.nan)
         n, df = self.n[places], self.df[places].astype(int)
-        sizes = set(zip(n.tolist(), df.tolist(), strict=True))
-        for own_n, own_df in sizes:
+        are_alike = not np.count_nonzero((n != n[0]) | (df != df[0]))
+        sizes = zip(n.tolist(), df.tolist(), strict=True)
+        for own_n, own_df in [next(sizes)] if are_alike else set(sizes):
             if own_n > lags and own_df > 0:
-                alike = slice(None) if len(sizes) == 1 else (n == own_n) & (df == own_df)
+                alike = slice(None) if are_alike else (n == own_n) & (df == own_df)
                 basis, residuals = second.basis[alike], second.residuals[alike]
                 scores = covariance.scores(basis, residuals, own_n, own_df)
                 meat[alike] = scores @ scores.mT
@@ -165,6 +169,12 @@ class Fits:
         return values[1:] if self.intercept else values
 
 
-def _batches(chosen: Mask, size: int) -> Iterator[Indices]:
-    places = np.flatnonzero(chosen)
-    return (places[start : start + size] for start in range(0, len(places), size))
+def _batches(
+    source: RowSource | None, places: slice, chosen: Mask
+) -> Iterator[tuple[Indices, StackedRows]]:
+    """A few of the chosen at a time: where they stand among the places, and their rows."""
+    if source is not None:
+        found, size = chosen.nonzero()[0], max(CELLS_AT_ONCE // source.cells, 1)
+        for start in range(0, len(found), size):
+            some = found[start : start + size]
+            yield some, source.read(places.start + some)

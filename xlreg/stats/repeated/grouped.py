@@ -31,22 +31,22 @@ def by_group(problem: Problem, groups: Indices, count: int, covariance: Covarian
         can_stack &= bool((is_next | (np.diff(groups[order]) != 0)).all())
     problem = problem.take(order)
     sizes = np.bincount(groups, minlength=count)
-    stops = np.cumsum(sizes)
+    stops = sizes.cumsum()
     starts = stops - sizes
     fits = Fits(sizes, problem.width, problem.intercept, covariance)
     wanted = sizes >= problem.width
 
-    alone = np.flatnonzero(wanted).tolist()
+    alone = wanted.nonzero()[0].tolist()
     if can_stack and alone:
         alone = []
-        read = partial(_group_rows, problem, starts, sizes)
-        for some in _runs_of_groups(starts, stops, CELLS_AT_ONCE // (problem.width + 1)):
+        read, size = partial(_group_rows, problem, starts, sizes), problem.width + 1
+        for some in _runs_of_groups(starts, stops, CELLS_AT_ONCE // size):
             height = max(int(sizes[some].max()), 1)
-            source = RowSource(read, height) if height < MOST_PADDED_ROWS else None
+            source = RowSource(read, height * size) if height < MOST_PADDED_ROWS else None
             rows = slice(starts[some.start], stops[some.stop - 1])
             with np.errstate(all="ignore"):  # each pass tests its own results
                 first = _group_first_pass(problem, rows, sizes[some])
-                alone += fits.fit_together(some, first, wanted[some], source).tolist()
+            alone += fits.fit_together(some, first, wanted[some], source).tolist()
 
     for group in alone:
         rows = slice(starts[group], stops[group])
@@ -56,7 +56,7 @@ def by_group(problem: Problem, groups: Indices, count: int, covariance: Covarian
 
 def stable_order(codes: Indices, count: int) -> Indices:
     # numpy sorts 16-bit keys in linear time.
-    return np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")
+    return codes.astype(np.min_scalar_type(count)).argsort(kind="stable")
 
 
 def _runs_of_groups(starts: Indices, stops: Indices, most_rows: int) -> Iterator[slice]:
@@ -71,12 +71,12 @@ def _runs_of_groups(starts: Indices, stops: Indices, most_rows: int) -> Iterator
 def _group_first_pass(problem: Problem, rows: slice, sizes: Indices) -> FirstPass:
     """`rows` holds the groups, one after another. Each is centred on its mean."""
     filled = sizes > 0
-    tops = (np.cumsum(sizes) - sizes)[filled]
+    tops = (sizes.cumsum() - sizes)[filled]
     columns, tails = problem.columns(rows)
     centres = np.zeros((len(columns), len(sizes)))
     if problem.intercept:
         centres[1:, filled] = np.add.reduceat(columns[1:], tops, axis=1) / sizes[filled]
-        columns[1:] -= np.repeat(centres[1:], sizes, axis=1)
+        columns[1:] -= centres[1:].repeat(sizes, axis=1)
     if tails is not None:
         columns += tails
     columns = problem.weighted(columns, rows)
@@ -125,10 +125,11 @@ def by_response(problem: Problem, ys: Array, covariance: Covariance) -> Fits:
 
     alone = np.flatnonzero(wanted)
     if can_stack and len(alone):
-        source = RowSource(partial(_response_rows, problem, ys, periods), int(periods.max()) + 1)
+        cells = (int(periods.max()) + 1) * (problem.width + 1)
+        source = RowSource(partial(_response_rows, problem, ys, periods), cells)
         with np.errstate(all="ignore"):  # each pass tests its own results
             first = _response_first_pass(problem, ys, gaps)
-            alone = fits.fit_together(slice(0, None), first, wanted, source)
+        alone = fits.fit_together(slice(0, None), first, wanted, source)
 
     for response in alone.tolist():
         rows = np.flatnonzero(~absent[:, response])

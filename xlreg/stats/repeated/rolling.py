@@ -7,12 +7,12 @@ both parts are running sums that only add, about a centre that lies inside the w
 
 import math
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from xlreg.errors import NUM, XlregError
-from xlreg.stats.arrays import Array, Indices
+from xlreg.stats.arrays import Array, Indices, Mask
 from xlreg.stats.covariance import Covariance, NeweyWest, check_lags
 from xlreg.stats.lstsq.problem import Problem
 from xlreg.stats.repeated import first_pass
@@ -26,8 +26,9 @@ MOST_WINDOW_CELLS = 25_000_000  # the window times the square of the width: one 
 # window over a panel of mostly short units, each window is fitted on its own.
 MOST_PERIODS_PER_FIT = 8
 SPARE_PERIODS = 100_000
-TILE = 16  # the most places in a tile of `_running_sums`; measured, and affects only speed
-_TRIANGLE_OF_ONES = np.triu(np.ones((TILE, TILE)))
+# These two are measured, and affect only speed.
+TILE = 16  # the most places in a tile of `_window_sums`
+CENTRE_REACH = 8  # the most rows on each side of the one about which a centre is taken
 
 
 def rolling(
@@ -46,40 +47,40 @@ def rolling(
     window, least = min(window, length), max(least, problem.width)
     if isinstance(covariance, NeweyWest) and covariance.lags:
         check_lags(covariance.lags, window)
+
+    def fit_alone(fits: Fits, places: Indices, own_ends: Indices) -> None:
+        bounds = window_rows(periods, own_ends, window)
+        for place, start, stop in zip(places.tolist(), *bounds, strict=True):
+            inside = slice(start, stop)
+            fits.fit_alone(place, problem.take(inside), covariance.take(inside))
+
     is_sparse = length > MOST_PERIODS_PER_FIT * len(ends) + SPARE_PERIODS
     if problem.width > MOST_STACKED_WIDTH or is_sparse:
         starts, stops = window_rows(periods, ends, window)
         fits = Fits(stops - starts, problem.width, problem.intercept, covariance)
-        alone = np.flatnonzero(fits.n >= least)
-    else:
-        fits, alone = _stacked(_Series(problem, periods, length, window), ends, least, covariance)
-    bounds = window_rows(periods, ends[alone], window)
-    for place, start, stop in zip(alone.tolist(), *bounds, strict=True):
-        inside = slice(start, stop)
-        fits.fit_alone(place, problem.take(inside), covariance.take(inside))
-    return fits
+        wanted = fits.n >= least
+        fit_alone(fits, np.flatnonzero(wanted), ends[wanted])
+        return fits
 
-
-def _stacked(
-    series: "_Series", ends: Indices, least: int, covariance: Covariance
-) -> tuple[Fits, Indices]:
-    """Every period's window at once. Returns those of the `ends`, and which are still to fit."""
-    problem = series.problem
+    # A fit for every period, though some may be no row's.
+    series = _Series(problem, periods, length, window)
     fits = Fits(series.counts, problem.width, problem.intercept, covariance)
-    wanted = np.zeros(series.length, bool)
-    wanted[ends] = True
-    wanted &= fits.n >= least
-    is_left = np.zeros(series.length, bool)
-    source = RowSource(series.windows, series.window)
-    with np.errstate(all="ignore"):  # each pass tests its own results
-        for some, first in series.first_passes() if wanted.any() else ():
-            is_left[fits.fit_together(some, first, wanted[some], source)] = True
-    is_in_order = series.length == len(ends) and (ends[1:] > ends[:-1]).all()
-    return (fits if is_in_order else fits.take(ends)), np.flatnonzero(is_left[ends])
+    wanted = fits.n >= least
+    is_in_order = length == len(ends) and not np.count_nonzero(ends[1:] <= ends[:-1])
+    if not is_in_order:
+        wanted &= np.bincount(ends) > 0
+    source = RowSource(series.windows, window * len(series.heads))
+    for some, first in series.first_passes(wanted, least):
+        if len(left := fits.fit_together(some, first, wanted[some], source)):
+            fit_alone(fits, left, left)
+    return fits if is_in_order else fits.take(ends)
 
 
 class _Series:
-    """[1, x, y] laid out in time, in whole blocks after an empty one. Gaps have no weight."""
+    """[1, x, y] laid out in time, so that the window that ends in period t starts at place t.
+
+    Gaps, and the places before and after the data, have no weight.
+    """
 
     def __init__(self, problem: Problem, periods: Indices, length: int, window: int) -> None:
         if window * problem.width**2 > MOST_WINDOW_CELLS:
@@ -88,95 +89,131 @@ class _Series:
                 "use a shorter window or fewer terms.",
                 NUM,
             )
-        self.problem, self.periods = problem, periods
-        self.length, self.window = length, window
-        self.blocks = math.ceil(length / window)
-        places = slice(window, window + length) if len(periods) == length else periods + window
+        self.problem, self.periods, self.window = problem, periods, window
+        lead = window - 1
+        places = slice(lead, lead + length) if len(periods) == length else periods + lead
 
-        def laid_out(values: Array) -> Array:
-            spread = np.zeros((len(values), (self.blocks + 1) * window))
+        def laid_out(values: Array | float, count: int) -> Array:
+            spread = np.zeros((count, length + 2 * window))
             spread[:, places] = values
             return spread
 
         heads, tails = problem.columns()
-        self.heads = laid_out(heads)  # (p + 1, places)
-        self.tails = None if tails is None else laid_out(tails)
-        self.root_weights = laid_out(problem.weighted(np.ones((1, len(periods)))))  # (1, places)
-        rows_so_far = np.cumsum(self.root_weights[0] > 0)
-        self.counts = rows_so_far[window : window + length] - rows_so_far[:length]  # of each window
+        self.heads = laid_out(heads, len(heads))  # (p + 1, places)
+        self.tails = None if tails is None else laid_out(tails, len(tails))
+        self.root_weights = laid_out(
+            1.0 if problem.weights is None else np.sqrt(problem.weights), 1
+        )
+        rows_so_far = (self.root_weights[0] > 0).cumsum()
+        self.counts = rows_so_far[lead : lead + length].copy()  # (length,) of each window
+        self.counts[1:] -= rows_so_far[: length - 1]
 
-    def first_passes(self) -> Iterator[tuple[slice, FirstPass]]:
-        """For the windows that end in a few blocks at a time."""
-        size, window = len(self.heads), self.window
-        all_centres = self._centres()
-        step = max(CELLS_AT_ONCE // (window * size**2), 1)
-        for block in range(0, self.blocks, step):
-            centres = all_centres[:, block : block + step]  # (p + 1, blocks)
-            ends = slice(block * window, min((block + step) * window, self.length))
-            count = ends.stop - ends.start
-            gram = self._gram_matrices(block, centres).reshape(size, size, -1)
-            centre = np.repeat(centres, window, axis=1)
-            yield ends, first_pass.solve(gram[..., :count], centre[:, :count])
+    def first_passes(self, wanted: Mask, least: int) -> Iterator[tuple[slice, FirstPass]]:
+        """For the windows that start in a few blocks at a time, from the first that is wanted."""
+        size, window, start = len(self.heads), self.window, int(wanted.argmax())
+        step = max(CELLS_AT_ONCE // (window * size**2), 1) * window
+        for top in range(start, len(wanted), step) if wanted[start] else ():
+            count = min(step, len(wanted) - top)
+            tops = np.arange(top, top + count, window)
+            centres = self._centres(tops, least)
+            with np.errstate(all="ignore"):  # each pass tests its own results
+                gram = self._gram_matrices(tops, centres)[..., :count]
+                first = first_pass.solve(gram, centres.repeat(window, axis=1)[:, :count])
+            yield slice(top, top + count), first
 
     def windows(self, ends: Indices) -> StackedRows:
-        def cut(values: Array) -> Array:
-            return sliding_window_view(values, self.window, axis=1).swapaxes(0, 1)[ends + 1]
-
         are_full = (self.counts[ends] == self.window).all()
         is_unweighted = are_full and self.problem.weights is None
         return StackedRows(
-            heads=cut(self.heads),
-            tails=None if self.tails is None else cut(self.tails),
-            root_weights=None if is_unweighted else cut(self.root_weights)[:, 0],
+            heads=_runs(self.heads, self.window)[ends],
+            tails=None if self.tails is None else _runs(self.tails, self.window)[ends],
+            root_weights=None if is_unweighted else _runs(self.root_weights, self.window)[ends, 0],
             has_powers=bool(self.problem.polynomials),
         )
 
-    def _centres(self) -> Array:
-        """(p + 1, blocks): each block's first row, or for an empty block the last row before it."""
-        centres = np.zeros((len(self.heads), self.blocks))
-        if self.problem.intercept:
-            tops = np.arange(self.blocks) * self.window
-            first_inside = self.periods.searchsorted(tops)
-            last_so_far = self.periods.searchsorted(tops + self.window) - 1
-            rows = np.minimum(first_inside, last_so_far)
-            centres[1:] = self.heads[1:, self.periods[rows] + self.window]
-        return centres
+    def _centres(self, tops: Indices, least: int) -> Array:
+        """(p + 1, blocks): medians of the rows around the one that all of a block's windows share.
 
-    def _gram_matrices(self, first_block: int, centres: Array) -> Array:
-        """(p + 1, p + 1, blocks, window) upper triangles, for the window ending at each place."""
+        That row is in the block's first period, or else is the nearest in the block or before it.
+        A window that holds it holds over half of those rows, so the median lies among the window's
+        own values. A column that is constant in the window is thus centred to exactly zero.
+        """
+        if not self.problem.intercept:
+            return np.zeros((len(self.heads), len(tops)))
+        first_inside = self.periods.searchsorted(tops)
+        last_so_far = self.periods.searchsorted(tops + self.window) - 1
+        reach = min(CENTRE_REACH, self.window // 16, least - 1)  # a small part of the work
+        rows = np.minimum(first_inside, last_so_far)[:, None] + np.arange(-reach, reach + 1)
+        sample = self.heads.take(self.periods.take(rows, mode="clip") + (self.window - 1), axis=1)
+        sample.sort()
+        sample[0] = 0.0  # the ones stay
+        return sample[..., reach]
+
+    def _gram_matrices(self, tops: Indices, centres: Array) -> Array:
+        """(p + 1, p + 1, blocks × window) upper triangles, for the blocks that start at `tops`."""
         size, blocks, window = *centres.shape, self.window
-        tiles = math.ceil(window / TILE)
-        tile = math.ceil(window / tiles)
-        # The window that ends at place i of a block has that block's first i + 1 rows, and the
-        # last window - (i + 1) of the block before. Those are summed backwards, after a zero.
-        halves = np.zeros((size, 2, blocks, tiles * tile))
-        halves[:, 0, :, :window] = self._centred(first_block + 1, centres)
-        halves[:, 1, :, 1:window] = self._centred(first_block, centres)[..., :0:-1]
-        gram = np.zeros((size, size, blocks, window))
-        for j in range(size):
-            sums = _running_sums(halves[: j + 1] * halves[j], tile)[..., :window]
-            np.add(sums[:, 0], sums[:, 1, :, ::-1], out=gram[: j + 1, j])
-        return gram
-
-    def _centred(self, first_block: int, centres: Array) -> Array:
-        """(p + 1, blocks, window): whole blocks, each less its own centre, and weighted."""
-        blocks = centres.shape[1]
-        places = slice(first_block * self.window, (first_block + blocks) * self.window)
-        shape = -1, blocks, self.window
-        columns = self.heads[:, places].reshape(shape) - centres[:, :, None]
+        places = _tiled_places(tops, window)
+        tiled = self.heads.take(places, axis=1)  # (p + 1, blocks, tiles, 2, tile)
+        tiled -= centres[:, :, None, None, None]
         if self.tails is not None:
-            columns += self.tails[:, places].reshape(shape)
-        columns *= self.root_weights[:, places].reshape(shape)
-        return columns
+            tiled += self.tails.take(places, axis=1)
+        tiled *= self.root_weights.take(places)
+
+        # The triangle's cells are packed, a column after another.
+        packed = [slice(j * (j + 1) // 2, (j + 1) * (j + 2) // 2) for j in range(size)]
+        products = np.empty((packed[-1].stop, *tiled.shape[1:]))
+        for j, cells in enumerate(packed):
+            np.multiply(tiled[: j + 1], tiled[j], out=products[cells])
+        sums = _window_sums(products)[..., :window]
+        del tiled, products  # which may be hundreds of megabytes
+        gram = np.zeros((size, size, blocks, window))
+        for j, cells in enumerate(packed):
+            gram[: j + 1, j] = sums[cells]
+        return gram.reshape(size, size, -1)
 
 
-def _running_sums(values: Array, tile: int) -> Array:
-    """`np.cumsum` along a last axis of whole tiles, at BLAS's speed. Overwrites `values`.
+def _runs(values: Array, length: int) -> Array:
+    """A view of every run along (k, places): (starts, k, length).
 
-    Each tile's first value takes in the total of the tiles before it. Multiplying by a triangle of
-    ones then sums within each tile.
+    This is `sliding_window_view`, whose checks take ten times as long.
     """
-    tiled = values.reshape(-1, tile)
-    totals = tiled.dot(np.ones(tile)).reshape(*values.shape[:-1], -1)
-    values[..., tile::tile] += totals[..., :-1].cumsum(axis=-1)
-    return (tiled @ _TRIANGLE_OF_ONES[:tile, :tile]).reshape(values.shape)
+    (count, places), (down, along) = values.shape, values.strides
+    return np.ndarray((places - length + 1, count, length), float, values, 0, (along, down, along))
+
+
+def _tiled_places(tops: Indices, window: int) -> Indices:
+    """(blocks, tiles, 2, tile): each tile of a block beside that of the next block."""
+    tiles = math.ceil(window / TILE)
+    tile = math.ceil(window / tiles)
+    firsts = np.add.outer(tops, (0, window))[:, None, :, None]
+    places = firsts + np.arange(tiles * tile).reshape(tiles, 1, tile)
+    places[:, -1, :, window - (tiles - 1) * tile :] = -1  # padding, at a place with no weight
+    return places
+
+
+def _window_sums(values: Array) -> Array:
+    """For each place, the sum of a block from there on and of the next block up to there.
+
+    `values`, (..., tiles, 2, tile), holds the two blocks' tiles in pairs, and is overwritten. The
+    sums are (..., tiles × tile). Within a pair they are a product with zeros and ones, which BLAS
+    forms several times faster than `np.cumsum` runs. No sum needs the pair's own last value, so
+    that place takes the total of the whole tiles that belong to all of them.
+    """
+    *leading, tiles, _, tile = values.shape
+    selector = _selector(tile)
+    totals = values.reshape(-1, tile).dot(selector[-1]).reshape(-1, tiles, 2)
+    whole = values.reshape(-1, tiles, 2 * tile)[..., -1]
+    whole[:, -1] = 0.0
+    if tiles > 1:
+        whole[:, -2::-1] = totals[:, :0:-1, 0].cumsum(axis=1)
+        whole[:, 1:] += totals[:, :-1, 1].cumsum(axis=1)
+    return values.reshape(-1, 2 * tile).dot(selector).reshape(*leading, -1)
+
+
+@cache
+def _selector(tile: int) -> Array:
+    """(2 tile, tile): column i picks a tile from place i on, its pair's first i, and the last."""
+    from_there_on = np.tri(tile)
+    selector = np.vstack([from_there_on, 1 - from_there_on])
+    selector[-1] = 1.0
+    return selector

@@ -15,7 +15,6 @@ from xlreg.stats.repeated.first_pass import (
     row_squares,
     times,
     transposed_times,
-    uncentred,
 )
 
 # Within this factor of the rank rule's threshold, the decision is left to a single fit.
@@ -53,22 +52,27 @@ class SecondPass:
 
 
 def refine(first: FirstPass, rows: StackedRows, n: Indices) -> SecondPass:
-    """For easy fits, the Cholesky route's step of iterative refinement."""
+    """For easy fits, the basis and residuals, and with them the Cholesky route's refinement."""
     centred = rows.heads
     centred -= first.centre.T[:, :, None]
     if rows.tails is not None:
         centred += rows.tails
     rows.weigh(centred)
-    columns = _triangles(first.inverse, first.centred_coef).mT @ centred  # Q' and the residuals
+    m, size, height = centred.shape
+    # Q' and the residuals. Each lies in one piece for all fits, so that scores are quick to form.
+    columns = np.empty((size, m, height)).swapaxes(0, 1)
+    np.matmul(first.triangle.T.copy(), centred, out=columns)
     sums = np.vecdot(columns, columns[:, -1:]).T
     step, ss_error = sums[:-1], sums[-1]
-    coef = uncentred(first.centred_coef + times(first.inverse, step), first.centre)
+    coef = times(first.inverse, step) - first.triangle[:-1, -1]
+    coef[0] += first.centre[-1] - dot(first.centre[:-1], coef)
 
-    height = columns.shape[-1]
     noise = accuracy.refined_noise(first.ss_gross, ss_error, first.inflation, n, height)
-    is_accurate = accuracy.has_accurate_coefficients(coef, first.variances, noise)
-    is_accurate &= accuracy.has_accurate_intercept(coef, first.centre)
-    effects = first.effects + step
+    is_refined = accuracy.has_accurate_coefficients(coef, first.variances, noise)
+    is_refined &= accuracy.has_accurate_intercept(coef, first.centre)
+    # Where a coefficient is too near zero for this step, it has been polished already.
+    coef, effects = np.where(is_refined, coef, first.coef), first.effects + step * is_refined
+    is_accurate = is_refined | first.is_accurate
     basis, residuals = columns[:, :-1], columns[:, -1]
     return SecondPass(is_accurate, coef, first.root, effects, ss_error, basis, residuals)
 
