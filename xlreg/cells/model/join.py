@@ -156,7 +156,11 @@ class _Dated:
     def _are_empty(self, rows: Indices) -> Mask:
         empty = np.ones(len(rows), bool)
         for j in self.other_columns:
-            if j != self._unit_column and empty.any():
+            if j == self._unit_column or not empty.any():
+                continue
+            if self.table.is_known_numbers(j):
+                empty &= np.isnan(self.table.found_numbers(j)[rows])
+            else:  # a long column is read only at these rows
                 places = rows[empty].tolist()
                 column = Column("", self.table.sample(j, places), places)
                 empty[empty] = column.is_numeric & np.isnan(column.found_numbers)
