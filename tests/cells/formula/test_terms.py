@@ -97,3 +97,15 @@ def test_a_power_that_a_double_cannot_hold_is_refused(scale):
         "x^2 is too large or too small"
         in udfs.OLS_TABLE("y ~ x^2", table(y=WAGE, x=EDUC * scale))[0][1]
     )
+
+
+def test_one_formula_follows_each_tables_own_header():
+    for columns in [{"y": WAGE, "x": EDUC}, {"x": EDUC, "y": WAGE}, {"y": EDUC, "x": WAGE}]:
+        right = np.polyfit(columns["x"], columns["y"], 1)[0]
+        assert udfs.OLS_SLOPE("y ~ x", table(**columns)) == approx(right)
+
+
+def test_a_dot_follows_the_data_under_one_header():
+    for z, terms in [(EXPER, ["x", "z"]), ([None] * 36, ["x"]), (EXPER, ["x", "z"])]:
+        rows = udfs.OLS_TABLE("y ~ .", table(y=WAGE, x=EDUC, z=z))
+        assert [row[0] for row in rows[2:]] == terms

@@ -244,3 +244,19 @@ def test_many_ids_of_which_two_are_the_same():
     ids = [f"user {number}" for number in range(3000)]
     assert len(column(ids).levels().values) == 3000
     assert list(column([*ids, "USER 5", "user 7"]).levels().codes[-2:]) == [5, 7]
+
+
+@pytest.mark.parametrize("gap", [None, "", "#N/A", -2146826246])
+def test_each_usual_gap_drops_its_row_from_a_fit_and_from_new_x(gap):
+    x = [gap, *X[1:-1], gap]
+    line = np.polyfit(X[1:-1], Y[1:-1], 1)
+    assert udfs.OLS_SLOPE(down(Y), down(x)) == approx(line[0])
+    predictions = udfs.OLS_PREDICT(down(Y), down(x), down([2.0, gap, np.nan, 3.0]))
+    at_two, at_three = np.polyval(line, [2, 3])
+    assert predictions == [[approx(at_two)], ["#N/A"], ["#N/A"], [approx(at_three)]]
+
+
+@pytest.mark.parametrize("row", [(), (1.0, 2.0), 1.0])
+def test_a_single_column_with_an_odd_row_is_refused(row):
+    x = down(X)
+    assert udfs.OLS_TABLE(down(Y), (*x[:2], row, *x[3:]))[0][1].startswith("The rows of a range")

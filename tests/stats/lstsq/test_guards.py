@@ -80,6 +80,18 @@ def test_a_coefficient_of_exactly_zero():
         assert exact.solve(Problem(2 * x[:, 1] + 3, x)).coef.tolist() == [3, 0, 2, 0]
 
 
+@pytest.mark.parametrize("n", [8, 9, 32, 33, 128, 512, 2048, 2049])
+def test_the_largest_digits_add_up_exactly(n):
+    # Values just under a power of two, at the most rows that each length of digit allows.
+    x, y = 1 - 1e-3 * np.random.default_rng(n).random((2, n))
+    assert exact.solve(Problem(y, x[:, None])).coef.tolist() == Oracle(y, x).coef.tolist()
+
+
+def test_blocks_of_unlike_sizes_add_up_exactly():
+    x, y = noise(2 * 4200).reshape(2, -1) * np.repeat([1e-6, 1e6, 1.0], [2048, 2048, 104])
+    assert exact.solve(Problem(y, x[:, None])).coef.tolist() == Oracle(y, x).coef.tolist()
+
+
 def test_no_slope_explains_exactly_nothing():
     for seed in SEEDS:
         half = noise(3, seed=seed)
