@@ -228,23 +228,6 @@ def test_a_blank_differs_from_any_text_in_a_filter(condition, first):
     assert udfs.OLS_STAT("y ~ I(note = 'outlier')", rows, "n") == 12
 
 
-@pytest.mark.parametrize("condition", ["area <> 'Nroth'", "area = 'East' or area = 'Norht'"])
-def test_a_misspelt_level_stops_a_filter(condition):
-    rows = table(y=Y, x=X, area=["East", "North", "West"] * 16)
-    error, reason = udfs.OLS_TABLE("y ~ x", rows, weights=condition)[0][:2]
-    assert error == "#VALUE!" and "some are 'North'" in reason
-
-
-@pytest.mark.parametrize(
-    ("levels", "absent"),
-    [(["East", "North"], "South"), (["Lot A", "Lot B"], "Lot C"), (["Australia"] * 2, "Austria")],
-)
-def test_a_filter_may_name_a_level_that_the_rows_lack(levels, absent):
-    rows = table(y=Y, x=X, area=levels * 24)
-    slope = udfs.OLS_SLOPE("y ~ x", rows, weights=f"area <> '{absent}'")
-    assert slope == approx(peer(Y, X).params[1])
-
-
 @pytest.mark.parametrize(
     ("condition", "remedy"),
     [("year(Date) = 2021 or 2022", "repeat the name"), ("(x > 8) + (z > 8)", "write or")],

@@ -89,5 +89,5 @@ def test_hidden_rows_and_merged_cells(tmp_path, extension):
         path.write_bytes(scattered(path.read_bytes()))
     with pytest.raises(XlregError, match="2 of its 8 rows filtered out or hidden, from row 3"):
         read_table(path)
-    assert list(read_table(path, rows="visible").column("x")) == [1, 3, 4, 6, 7, 8]
+    assert list(read_table(path, rows="visible").column("Visible")) == [1, 0, 1, 1, 0, 1, 1, 1]
     assert read_table(path, rows="all").column("group") == ["North"] * 8

@@ -6,7 +6,7 @@ import numpy as np
 
 from xlreg.cells.model.spec import Spec, read_spec
 from xlreg.cells.read.frames import as_block, as_cells, as_table, check_aligned
-from xlreg.cells.read.options import DEFAULTS, TotalsChoice, read_options
+from xlreg.cells.read.options import DEFAULTS, AbsentChoice, TotalsChoice, read_options
 from xlreg.cells.read.spelling import Case
 from xlreg.stats.covariance import ErrorType
 from xlreg.stats.distributions import Distribution, Tail
@@ -31,6 +31,7 @@ class Keywords(TypedDict, total=False):
     time: str
     panel: str
     case: Case
+    absent: AbsentChoice
     degree: int
     new_weight: float
     missing: float | Literal["none"]

@@ -10,6 +10,7 @@ import numpy as np
 
 from xlreg.cells.model.average_effects import average_effects
 from xlreg.cells.model.fitted import Model
+from xlreg.cells.model.spec import Family
 from xlreg.cells.read.options import read_options
 from xlreg.cells.read.values import Grid
 from xlreg.cells.results.grids import number
@@ -60,9 +61,8 @@ def fit(
     if formula is None:
         print_table(table, as_json)
         return
-    model = fit_table(
-        table, formula, options, weights, clusters, where, "logit" if logit else "linear"
-    )
+    family: Family = "logit" if logit else "linear"
+    model = fit_table(table, formula, options, weights, clusters, table.filtered(where), family)
     remarks = notes(model) + table.notes
     if as_json:
         click.echo(json.dumps(_figures(model, level) | {"notes": remarks}, allow_nan=False))

@@ -48,4 +48,9 @@ def joined(first: Table, read_second: Callable[[], Table], period: Period | None
         parts[0].row_numbers,
         notes,
         first.options,
+        visible=tuple(
+            name
+            for name, place, j in match.columns
+            if parts[place].names[j] in parts[place].visible
+        ),
     )

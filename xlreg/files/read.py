@@ -1,5 +1,6 @@
 """Read the table in a file: choose the sheet, find the table, name and convert its columns."""
 
+import contextlib
 import os
 from collections import Counter
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from xlreg.cells.model.join import Period
 from xlreg.cells.read.dates import Order
 from xlreg.cells.read.ranges import name_key
 from xlreg.cells.read.values import Cell
+from xlreg.cells.read.wording import listed
 from xlreg.errors import XlregError
 from xlreg.files.columns import FileColumn, Spelling, Unread
 from xlreg.files.decimals import proven_marks
@@ -29,6 +31,7 @@ from xlreg.files.table import Table
 from xlreg.files.wanted import Wanted
 from xlreg.files.xlsx.addresses import column_letters
 from xlreg.files.xlsx.package import COMPOUND_SIGNATURE, ZIP_SIGNATURE, file_bytes
+from xlreg.stats.arrays import Mask
 
 DecimalMark = Literal["point", "comma"]
 TotalsChoice = Literal["drop", "keep"]
@@ -41,6 +44,7 @@ CHOICES = {
     "period": get_args(Period),
 }
 NO_NAMES = Wanted()
+VISIBLE = "Visible"
 
 
 @dataclass(frozen=True)
@@ -92,8 +96,10 @@ def read_table(path: str | os.PathLike[str], wanted: Wanted = NO_NAMES, **flags:
 def _read_file(path: str | os.PathLike[str], wanted: Wanted, reading: Reading) -> Table:
     grid = _grid(Path(path), wanted, reading)
     located = locate(grid, wanted, reading.range, reading.labels)
-    _settle_hidden_rows(located, reading.rows)
-    return _table(located, wanted, reading)
+    table = _table(located, wanted, reading)
+    if reading.rows != "all" and located.data.hidden_rows:
+        _mark_hidden_rows(table, np.isin(table.row_numbers, located.data.hidden_rows), reading.rows)
+    return table
 
 
 def _grid(path: Path, wanted: Wanted, reading: Reading) -> RawGrid:
@@ -111,14 +117,26 @@ def _grid(path: Path, wanted: Wanted, reading: Reading) -> RawGrid:
     book, keep_totals = Workbook(data, path.name), reading.totals == "keep"
     if sheet is not None or len(book.names) == 1:
         return book.grid(book.find(1 if sheet is None else sheet), keep_totals)
-    best, best_merit = RawGrid(path.name, [], np.arange(0)), None
+    best, best_merit = RawGrid(path.name, [], np.arange(0)), (-2, 0, False, False)
+    equals: list[str] = []  # the sheets of the best merit
+    perfect = (len(wanted.names), len(wanted.names), True, True)
     for name in book.visible or book.names:
-        grid = book.grid(name, keep_totals)
-        merit = _merit(grid, wanted)
-        if best_merit is None or merit > best_merit:
-            best, best_merit = grid, merit
-        if merit >= (len(wanted.names), len(wanted.names), True, True):
+        # Once a sheet will do, the faults of the others do not matter.
+        with contextlib.suppress(*[XlregError] if best_merit >= perfect else []):
+            grid = book.grid(name, keep_totals)
+            if (merit := _merit(grid, wanted)) > best_merit:
+                best, best_merit, equals = grid, merit, []
+            if merit == best_merit:
+                equals.append(name)
+        if best_merit >= perfect and not wanted.names:
             break
+    found, _, has_table, _ = best_merit
+    has_names = found > 0 and (found >= len(wanted.names) or reading.join is not None)
+    if len(equals) > 1 and has_names and has_table:
+        raise XlregError(
+            f"The sheets {listed(equals)} of {path.name} each hold the model's columns; choose "
+            "one with --sheet."
+        )
     if len(book.visible) > 1:
         best.notes.append(f"The sheets are {', '.join(book.visible)}; --sheet picks another.")
     return best
@@ -132,22 +150,19 @@ def _merit(sheet: RawGrid, wanted: Wanted) -> tuple[int, int, bool, bool]:
     return -1, 0, False, False
 
 
-def _settle_hidden_rows(located: Located, choice: RowsChoice | None) -> None:
-    data = located.data
-    if choice == "all" or not data.hidden_rows:
+def _mark_hidden_rows(table: Table, is_hidden: Mask, choice: RowsChoice | None) -> None:
+    if not len(hidden := table.row_numbers[is_hidden]):
         return
-    is_hidden = np.isin(data.row_numbers, data.hidden_rows)
-    hidden = data.row_numbers[is_hidden]
-    if len(hidden) and choice is None:
+    if choice is None:
         raise XlregError(
-            f"{data.source} has {len(hidden):,} of its {len(data):,} rows filtered out or hidden,"
+            f"{table.source} has {len(hidden):,} of its {len(table):,} rows filtered out or hidden,"
             f" from row {hidden[0]}; say --rows visible or --rows all."
         )
-    if len(hidden):
-        located.data = data.take(np.flatnonzero(~is_hidden))
-        located.notes.append(
-            f"Left out as filtered or hidden: {len(hidden):,} of {len(data):,} rows."
-        )
+    name = VISIBLE
+    while table.block().has(name):
+        name += "_"
+    table.columns[name], table.visible = FileColumn((~is_hidden).astype(float)), (name,)
+    table.notes.append(f"Left out as filtered or hidden: {len(hidden):,} of {len(table):,} rows.")
 
 
 def _table(located: Located, wanted: Wanted, reading: Reading) -> Table:

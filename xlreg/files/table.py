@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from xlreg.cells.read.frames import as_table
-from xlreg.cells.read.ranges import Block, name_key, plain_cells
+from xlreg.cells.read.ranges import Block, name_key, plain_cells, quoted
 from xlreg.cells.read.values import Cell
 from xlreg.errors import XlregError
 from xlreg.files.columns import FileColumn, Unread, Values
 from xlreg.files.missing import MissingCodes
-from xlreg.stats.arrays import Indices
+from xlreg.stats.arrays import Indices, Mask
 
 NO_CODES = MissingCodes()
 
@@ -28,6 +28,7 @@ class Table:
     notes: list[str] = field(default_factory=list)  # what was left out or assumed
     options: dict[str, str] = field(default_factory=dict)  # what the reading flags tell the fit
     hint: str = ""  # follows the message about a name that the table lacks
+    visible: tuple[str, ...] = ()  # added columns, which are 0 in the rows hidden in the file
 
     @classmethod
     def from_columns(
@@ -55,6 +56,17 @@ class Table:
         if name in self.columns:
             return name
         return self.names[self.block().find_quoted(name)]
+
+    def filtered(self, where: str | None) -> str | None:
+        """A filter that leaves out the hidden rows too. They keep their places in time."""
+        if not self.visible:
+            return where
+        own = [f"({quoted(where) if self.block().has(where) else where})"] if where else []
+        return " and ".join([*own, *map(quoted, self.visible)])
+
+    def hidden_rows(self) -> Mask:
+        shown = [np.asarray(self.column(name)) == 1 for name in self.visible]
+        return ~np.all([np.ones(len(self), bool), *shown], axis=0)
 
     def block(self) -> Block:
         """The table as a model formula reads it."""

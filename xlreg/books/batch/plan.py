@@ -68,7 +68,7 @@ def jobs_for(
             table = request.table(data, by, each)
             responses, passed_over = _responses(table, request, by, each)
             if by is not None:
-                table = _without_totals(table, responses[0][1])
+                table = _without_totals(table, responses[0][1].for_table(table))
             groups = _groups(table, by, read_options(request.options).case)
         except (XlregError, OSError) as fault:
             if len(sources) == 1:
@@ -79,7 +79,8 @@ def jobs_for(
             for response, own_request, columns in responses:
                 label = " - ".join(filter(None, [*prefix, group, response]))
                 heading = group and f"{table.find(by or '')} {group}"
-                yield Job(label, table, own_request, heading, rows, columns, passed_over)
+                checked = own_request if by is None else own_request.allowing_absent()
+                yield Job(label, table, checked, heading, rows, columns, passed_over)
 
 
 def source_name(data: Any, number: int) -> str:
@@ -122,7 +123,9 @@ def _groups(table: Table, by: str | None, case: Case) -> list[tuple[str, Indices
     codes = levels.codes % len(labels)
     ends = np.bincount(codes, minlength=len(labels)).cumsum()
     members = np.split(np.argsort(codes, kind="stable"), ends[:-1])
-    return [(label, rows) for label, rows in zip(labels, members, strict=True) if len(rows)]
+    is_hidden = table.hidden_rows()
+    groups = zip(labels, members, strict=True)
+    return [(label, rows) for label, rows in groups if not is_hidden[rows].all()]
 
 
 def _responses(
@@ -137,7 +140,7 @@ def _responses(
         request.options | {"degree": 1},
         request.weights,
         request.clusters,
-        where=request.where,
+        where=table.filtered(request.where),
         several_responses=bool(each),
     )
     if by is not None:

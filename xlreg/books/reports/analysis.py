@@ -13,6 +13,7 @@ from xlreg.books.reports.inputs import (
     forecasts_for,
     shown_columns,
     time_index,
+    without_hidden_rows,
 )
 from xlreg.books.reports.page import SETTINGS
 from xlreg.books.reports.request import Request
@@ -82,6 +83,8 @@ class Analysis:
     def _inputs(self, options: dict[str, Any]) -> Inputs:
         table, request = self.table, self.request
         shown = Inputs(shown_columns(table, self.model, bool(request.forecast)), options)
+        if table.visible:
+            shown = without_hidden_rows(shown, table, self.model, request)
         if not self.live:
             return shown
         if not self.linked:

@@ -14,6 +14,7 @@ import numpy as np
 
 from xlreg.books.reports.labels import row_labels
 from xlreg.books.reports.request import Request
+from xlreg.cells.formula.parser import needs_time
 from xlreg.cells.model.fitted import Model
 from xlreg.cells.model.forecasts import Forecasts, forecast
 from xlreg.cells.model.frequency import IRREGULAR
@@ -72,6 +73,22 @@ def shown_columns(table: Table, model: Model, has_forecast: bool = False) -> dic
         labels += dates  # birthdays do not come at even steps
     labels = [name for name in labels if name not in read]
     return {name: _as_cells(table.shown(name), name in read) for name in labels + read}
+
+
+def without_hidden_rows(inputs: Inputs, table: Table, model: Model, request: Request) -> Inputs:
+    """Rows hidden in the file may be private, so they keep only what the order in time needs."""
+    spec, time = model.spec, time_index(model)
+    kept = {*table.visible, *(time.dating.names if time and time.dating else ())}
+    kept |= {time.units.name} if time and time.units else set()
+    if needs_time(spec.formula.all_nodes) or request.forecast:
+        kept |= {column.name for column in spec.columns}
+    rows = tuple(np.flatnonzero(table.hidden_rows()).tolist())
+    columns = {
+        name: values if name in kept else _without_rows(values, rows)
+        for name, values in inputs.columns.items()
+    }
+    absent = request.allowing_absent().options.get("absent")
+    return Inputs(columns, inputs.options | ({"absent": absent} if absent else {}))
 
 
 def for_formulas(

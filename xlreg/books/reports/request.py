@@ -1,10 +1,12 @@
 """What the user asked for, checked once before any file is read."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from xlreg.cells.formula.tokens import TYPOGRAPHY
 from xlreg.cells.model.spec import Family
 from xlreg.cells.read.arguments import read_count, read_level
 from xlreg.cells.read.options import read_options
@@ -13,6 +15,8 @@ from xlreg.files.missing import MissingCodes
 from xlreg.files.read import READING_FLAGS, Reading, read_table
 from xlreg.files.table import Table
 from xlreg.files.wanted import Wanted
+
+QUOTES = re.compile("['\"]")
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,16 @@ class Request:
         if logit and forecast:
             raise XlregError("A logit gives probabilities, not forecasts; remove one of the two.")
         return cls(model, options, reading, weights, where, clusters, level, live, family, forecast)
+
+    def for_table(self, table: Table) -> "Request":
+        return replace(self, where=table.filtered(self.where))
+
+    def allowing_absent(self) -> "Request":
+        """For some of the rows, once the conditions have been checked against all of them."""
+        texts = filter(None, [self.model, self.weights, self.where])
+        if not any(QUOTES.search(text.translate(TYPOGRAPHY)) for text in texts):
+            return self
+        return replace(self, options=self.options | {"absent": "allow"})
 
     def files_read(self, tables: list[Any]) -> list[Any]:
         """Their paths, which no output may replace."""

@@ -42,7 +42,7 @@ def build(
     table: Table, request: Request, group: str = "", linked: bool = False
 ) -> tuple[Book, Analysis]:
     with np.errstate(all="ignore"):  # what is not finite becomes an error value or a gap
-        analysis = Analysis(table, request, linked)
+        analysis = Analysis(table, request.for_table(table), linked)
         kind, add = ("Regression", add_sheets)
         if request.family == "logit":
             kind, add = "Logit", add_logit_sheets

@@ -23,13 +23,10 @@ from xlreg.cells.read.columns import Column
 from xlreg.cells.read.dates import span_of
 from xlreg.cells.read.levels import Levels, number_levels
 from xlreg.cells.read.options import Options
-from xlreg.cells.read.ranges import nearest
 from xlreg.errors import DIV0, NUM, XlregError
 from xlreg.stats.arrays import Array, Mask
 
 Values = dict[Node, Array | Levels]
-
-MISSPELT = 0.75  # difflib's likeness: that of East and Eest
 
 OPERATIONS: dict[str, Callable[..., Array]] = {
     "ln": np.log,
@@ -248,10 +245,7 @@ class Variables:
         levels = column.levels(self.options.missing, self.options.case)
         if not text.value:
             return ((levels.codes < 0) == (sign == "=")).astype(float)
-        code = levels.find(text.value)
-        if code is None and self._is_filter:
-            _check_spelling(text.value, column.name, levels)
-        matches = _matches(levels, code, sign)
+        matches = _matches(levels, levels.find(text.value), sign)
         return np.nan_to_num(matches, nan=float(sign == "<>")) if self._is_filter else matches
 
 
@@ -265,20 +259,6 @@ def complete_rows(values: Values, usable: Mask) -> Mask:
 def _matches(levels: Levels, code: int | None, sign: str) -> Array:
     matches = np.zeros(len(levels.codes), bool) if code is None else levels.codes == code
     return np.where(levels.codes < 0, np.nan, matches if sign == "=" else ~matches)
-
-
-def _check_spelling(text: str, name: str, levels: Levels) -> None:
-    """A filter may name a level that these rows lack, but not one that is a slip for theirs.
-
-    Text that resembles several levels, as Group C does, is one more of their kind.
-    """
-    words = [value for value in levels.values if isinstance(value, str)]
-    near = nearest(text, words, MISSPELT)
-    if len(near) == 1 < len(words):
-        raise XlregError(
-            f"No row of {name} is '{text[:60]}', but some are '{near[0][:60]}'; correct the "
-            "filter, or leave that condition out."
-        )
 
 
 def _scale_of(node: Node, values: Array) -> Scale:

@@ -7,7 +7,7 @@ likely where one of them speaks alone, as a Time of 1, 2, 3 or an unnamed 45,292
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -19,7 +19,8 @@ from xlreg.cells.read.values import number_in, text_of
 from xlreg.errors import XlregError
 from xlreg.stats.arrays import Array
 
-Notation = Literal["serial", "year", "yyyymm", "yyyymmdd", "yymmdd", "yyyy.mm", "count"]
+Packed = Literal["yyyymm", "yyyymmdd", "yymmdd", "yyyy.mm", "yyyyq", "yyyy.q", "yyyyww"]
+Notation = Literal["serial", "year", "count", Packed]
 
 ROWS_SAMPLED = 8
 
@@ -62,6 +63,7 @@ class Dating:
     moments: Array  # NaN where blank
     is_calendar: bool  # whether they are serial numbers of days, or else plain numbers
     is_sure: bool = True
+    is_packed: bool = False  # whether the column runs a date's parts together, as 202401 does
 
     @property
     def name(self) -> str:
@@ -93,7 +95,7 @@ def dating_in(table: Block, j: int) -> Dating | None:
     if table.holds_dates(j):
         return read_dating(table.column(j))
     has_header = bool(_DATE.search(name) or period_named(name))
-    if not has_header and (_IDENTIFIER.search(name) or not _starts_like_dates(table, j)):
+    if not has_header and (_IDENTIFIER.search(name) or not starts_like_dates(table, j)):
         return None
     values = _numbers(table.column(j))
     if values is None or not len(distinct := distinct_moments(values)):
@@ -104,9 +106,12 @@ def dating_in(table: Block, j: int) -> Dating | None:
         is_sure = bool(_DATE.search(name) or notation != "count" or are_short_years)
         is_measurement = not is_sure and (distinct % 1).any() and not _is_even(distinct)
         return None if is_measurement else _dating(name, values, notation, is_sure)
-    if notation == "count" or len(distinct) < 4:
+    if notation == "count" or len(distinct) < 4 or (notation == "year" and distinct[0] % 1):
         return None
-    is_usual = np.isin(np.diff(distinct), _NOTATIONS[notation][2]).mean() > 0.6
+    if notation in _NOTATIONS:
+        is_usual = _mostly(np.diff(distinct), _NOTATIONS[notation][2])
+    else:  # the turn of a year tells 2020.12 from a measurement
+        is_usual = bool(np.ptp(distinct) > 0.5)
     return _dating(name, values, notation, is_sure=False) if is_usual else None
 
 
@@ -148,8 +153,7 @@ def with_parts_of_year(years: Dating, table: Block) -> Dating:
         moments = _serial(year, *(values for _, values in taken))
     elif "week" in parts:
         taken = [parts["week"]]
-        fourth = _serial(year, 1, 4)  # of January, which is always in week 1
-        moments = fourth - (fourth - 2) % 7 + 7 * (parts["week"][1] - 1)
+        moments = _monday(year, parts["week"][1])
     elif "quarter" in parts:
         taken = [parts["quarter"]]
         moments = _serial(year, 3 * parts["quarter"][1] - 2)
@@ -164,6 +168,10 @@ def are_years(dating: Dating) -> bool:
     return not (dating.is_calendar or ((dating.moments < first) | (dating.moments > last)).any())
 
 
+def _mostly(steps: Array, usual: list[int]) -> bool:
+    return bool(np.isin(steps, usual).mean() > 0.6)
+
+
 def _is_fiscal(year: Array, month: Array) -> bool:
     """Whether rows in order of the months pass from December to January within one year."""
     steps = np.diff(month)
@@ -171,11 +179,15 @@ def _is_fiscal(year: Array, month: Array) -> bool:
     return bool(in_order and ((abs(steps) == 11) & (np.diff(year) == 0)).any())
 
 
-def _starts_like_dates(table: Block, j: int) -> bool:
+def starts_like_dates(table: Block, j: int) -> bool:
     """A quick look, which spares reading most columns."""
     numbers = map(number_in, table.sample(j, range(min(table.height, ROWS_SAMPLED))))
     first = next((number for number in numbers if number is not None and number == number), 0.0)
-    return first.is_integer() and any(low <= first <= high for low, high, _ in _NOTATIONS.values())
+    is_whole = first.is_integer()
+    return any(
+        low <= first <= high and (is_whole or notation == "year")
+        for notation, (low, high, _) in _NOTATIONS.items()
+    ) or (is_whole and bool(_DATE.search(table.names[j])) and first >= 10_01_01)
 
 
 def _numbers(column: Column) -> Array | None:
@@ -199,6 +211,12 @@ def _notation(distinct: Array, header: str) -> Notation:
         return "yyyy.mm"
     if _DATE.search(header) and _is_yymmdd(distinct):
         return "yymmdd"
+    if _is_year_and_part(distinct, 10, 4):
+        return "yyyyq"
+    if _is_year_and_part(np.round(distinct * 10, 2), 10, 4):
+        return "yyyy.q"
+    if _is_year_and_part(distinct, 100, 53):
+        return "yyyyww"
     for notation, (low, high, _) in _NOTATIONS.items():
         if not len(distinct) or distinct[0] < low or distinct[-1] > high:
             continue
@@ -217,6 +235,18 @@ def _is_year_dot_month(distinct: Array) -> bool:
         return False
     months = np.round(distinct % 1 * 100, 1)  # single precision, as from Stata, errs by 0.006
     return bool(np.isin(months, range(1, 13)).all())
+
+
+def _is_year_and_part(distinct: Array, base: int, parts: int) -> bool:
+    """As in 20203, 20204, 20211. Only the turn of a year tells them from other numbers."""
+    low, high, _ = _NOTATIONS["year"]
+    if len(distinct) < 4 or distinct[0] < low * base or distinct[-1] > high * base:
+        return False
+    years, part = np.divmod(distinct, base)
+    turns = np.flatnonzero(np.diff(years) == 1)
+    ends = (part[turns] >= parts - parts // 50) & (part[turns + 1] == 1)  # a year has 52 weeks too
+    is_valid = ends.any() and np.isin(part, range(1, parts + 1)).all()
+    return bool(is_valid) and _mostly(np.delete(np.diff(distinct), turns[ends]), [1])
 
 
 def _is_yymmdd(distinct: Array) -> bool:
@@ -239,11 +269,22 @@ def _dating(name: str, values: Array, notation: Notation, is_sure: bool) -> Dati
         values = _serial(values // 100, values % 100)
     elif notation == "yyyy.mm":
         values = _serial(values // 1, np.rint(values % 1 * 100))
+    elif notation in ("yyyyq", "yyyy.q"):
+        years, quarters = np.divmod(np.rint(values * (10 if notation == "yyyy.q" else 1)), 10)
+        values = _serial(years, 3 * quarters - 2)
+    elif notation == "yyyyww":
+        values = _monday(*np.divmod(values, 100))
     elif notation in ("yyyymmdd", "yymmdd"):
         if notation == "yymmdd":
             values = values + np.where(values < 30_00_00, 2000_00_00, 1900_00_00)  # as Excel does
         values = _serial(values // 10_000, values // 100 % 100, values % 100)
-    return Dating((name,), values, notation not in ("year", "count"), is_sure)
+    is_calendar = notation not in ("year", "count")
+    return Dating((name,), values, is_calendar, is_sure, notation in get_args(Packed))
+
+
+def _monday(year: Array, week: Array) -> Array:
+    fourth = _serial(year, 1, 4)  # of January, which is always in week 1
+    return fourth - (fourth - 2) % 7 + 7 * (week - 1)
 
 
 def _serial(year: Array, month: Array | int, day: Array | int = 1) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from xlreg.cells.formula.expressions import ExpressionParser, Node, chain
 from xlreg.cells.formula.variables import Variables
-from xlreg.cells.model.compared_dates import check_compared_dates
+from xlreg.cells.model.conditions import check_conditions
 from xlreg.cells.model.design import Design
 from xlreg.cells.read.columns import Column
 from xlreg.cells.read.values import Cell, text_of
@@ -29,7 +29,7 @@ def read_held(text: str, design: Design) -> Held:
         value = held[variable.operands[0] if variable.kind == "C" else variable] = _value(parser)
         if isinstance(value, float):
             number = Node("number", text_of(value), value)
-            check_compared_dates(parser.table, [chain(variable, [("=", number)])])
+            check_conditions(parser.table, [chain(variable, [("=", number)])])
         if not parser.take(",", "and") and parser.token.kind != "end":
             raise parser.fault("expected a comma before the next variable.")
     return held

@@ -10,14 +10,15 @@ import numpy as np
 
 from xlreg.cells.formula.parser import Formula, columns_in, nodes_in, parse_formula, range_formula
 from xlreg.cells.model.clusters import cluster_names, read_clusters
-from xlreg.cells.model.compared_dates import check_compared_dates
+from xlreg.cells.model.conditions import check_conditions
 from xlreg.cells.model.date_columns import dating_among_labels
+from xlreg.cells.model.packed_dates import check_no_packed_dates
 from xlreg.cells.model.totals import NO_TOTALS, Totals
 from xlreg.cells.model.weights import Weighting, read_weighting
 from xlreg.cells.read.columns import Column
 from xlreg.cells.read.levels import Levels
 from xlreg.cells.read.limits import check_size
-from xlreg.cells.read.options import NO_PANEL, Options, read_options
+from xlreg.cells.read.options import NO_ORDER, NO_PANEL, Options, read_options
 from xlreg.cells.read.ranges import Block
 from xlreg.cells.read.source import Source, formula_in, read_ranges, read_table
 from xlreg.errors import XlregError
@@ -145,7 +146,10 @@ def read_spec(
     for name in options.column_names:
         find_column(source, name)  # a misspelt name is a fault even where nothing needs it
     weighting = read_weighting(source, weights, where)
-    check_compared_dates(source.table, [*(formula.all_nodes if formula else ()), *weighting.nodes])
+    if nodes := [*(formula.all_nodes if formula else ()), *weighting.nodes]:
+        check_conditions(source.table, nodes, options)
+    if options.time != NO_ORDER:
+        check_no_packed_dates(source.table, formula)
     return Spec(source, formula, options, weighting, clusters, groups)
 
 

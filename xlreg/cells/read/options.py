@@ -29,6 +29,7 @@ ROW_ORDER, NO_ORDER = "rows", "none"  # as the option time
 NO_PANEL = "none"
 
 TotalsChoice = Literal["drop", "keep"]
+AbsentChoice = Literal["stop", "allow"]
 Divisor = Literal["n", "n-1"]
 Reader = Callable[[Any, str], Any]
 
@@ -93,6 +94,9 @@ class Options:
     time: str | None = _option(None, _time, "COLUMN|rows", "What puts the rows in order.")
     panel: str | None = _option(None, _panel, "COLUMN|none", "What names each unit of a panel.")
     case: Case = _choice("ignore", Case, "Letter case in categories, groups and clusters.")
+    absent: AbsentChoice = _choice(
+        "stop", AbsentChoice, "What to do if a condition names a text that no row has."
+    )
     degree: int = _option(1, _degree, "N", "Fit a polynomial in a single predictor.")
     new_weight: float | None = _option(
         None, read_positive, "NUMBER", "The weight of a new row, for a prediction interval."
