@@ -15,7 +15,7 @@ from xlreg.cells.formula.parser import nodes_in
 from xlreg.cells.formula.term_map import INTERCEPT, TermMap
 from xlreg.cells.formula.variables import Scale, Values, Variables, complete_rows
 from xlreg.cells.model.absorbed import NOTHING_ABSORBED, Absorption
-from xlreg.cells.model.responses import Responses, plain_matrix, read_responses
+from xlreg.cells.model.responses import PlainMatrix, Responses, plain_matrix, read_responses
 from xlreg.cells.model.sample import Sample, read_sample, variables_of
 from xlreg.cells.model.spec import Spec
 from xlreg.cells.model.time_index import Clock, TimeIndex
@@ -125,20 +125,20 @@ def _design(sample: Sample, responses: Responses, y: Array) -> Design:
     spec = sample.spec
     usable = sample.usable if all_finite(y) else sample.usable & ~np.isnan(y)
     is_as_it_stands = not spec.stated and spec.options.degree == 1
-    if is_as_it_stands and (x := plain_matrix(spec.source.table, spec.options)) is not None:
+    if is_as_it_stands and (x := plain_matrix(spec.source.table, spec.options)):
         problem = _weighted(plain_problem(y, x, spec.intercept, usable), sample, usable)
         return Design(spec, responses.names[0], problem, usable, {}, sample.clock, {})
     return _coded_design(sample, responses, y, usable)
 
 
-def plain_problem(y: Array, x: Array, intercept: bool, used: Mask) -> Problem:
+def plain_problem(y: Array, x: PlainMatrix, intercept: bool, used: Mask) -> Problem:
     """A range of numbers is its own design, and is not even copied unless rows are dropped.
 
     The rows in which x has a gap are cleared in `used`.
     """
-    if not all_finite(x):
-        used[np.flatnonzero(np.isnan(x)) // x.shape[1]] = False
-    problem = Problem(y, x, intercept)
+    if x.may_have_gaps:
+        used[np.flatnonzero(np.isnan(x.values)) // x.values.shape[1]] = False
+    problem = Problem(y, x.values, intercept)
     return problem.take(np.flatnonzero(used)) if np.count_nonzero(used) < len(used) else problem
 
 

@@ -84,7 +84,7 @@ class Model:
 
 
 def fit_model(spec: Spec) -> Model:
-    if spec.family == "logit" and not spec.formula.is_plain:
+    if spec.family == "logit" and not spec.is_plain:
         raise XlregError(
             "A logit takes no part after a |: absorbed effects would bias it, and two stages do "
             "not carry over. Write + C(firm) for a few large groups, or use OLS_TABLE."

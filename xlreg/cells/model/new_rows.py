@@ -39,12 +39,12 @@ class NewRows:
         self._table, self.layout, by_name = _read_block(design, cells)
         check_size(self._table.height, design.problem.x.shape[1])
         self.levels: list[Indices] = []  # for each absorbed effect, the complete rows' codes
-        if design.is_plain_range and (x := plain_matrix(self._table, spec.options)) is not None:
+        if design.is_plain_range and (x := plain_matrix(self._table, spec.options)):
             columns = spec.predictor_columns
             self._places = _places(design, self._table, by_name, columns)
-            x = x.take([self._places[j] for j in columns], axis=1)
-            self.used = np.ones(len(x), bool)
-            self.problem = plain_problem(np.zeros(len(x)), x, spec.intercept, self.used)
+            x = x._replace(values=x.values.take([self._places[j] for j in columns], axis=1))
+            self.used = np.ones(self._table.height, bool)
+            self.problem = plain_problem(np.zeros(len(self.used)), x, spec.intercept, self.used)
         else:
             self._code_terms(by_name)
 

@@ -44,7 +44,7 @@ def rolling_fits(spec: Spec, window: int, min_obs: int | None) -> Repeated:
     problem, covariance = design.problem, design.covariance()
     places = ends[design.rows] if design.dropped else ends
     order = places.argsort(kind="stable")
-    if spec.formula.is_plain:
+    if spec.is_plain:
         if np.count_nonzero(places[1:] < places[:-1]):
             problem, covariance = problem.take(order), covariance.take(order)
         fits = rolling.rolling(problem, places[order], ends, window, least, covariance)
@@ -77,7 +77,7 @@ def group_fits(spec: Spec) -> Repeated:
     if (groups := design.spec.group_levels) is None:
         raise XlregError("groups is empty; give a column that names each row's group.")
     codes, count = groups.codes[design.used], len(groups.values)
-    if spec.formula.is_plain:
+    if spec.is_plain:
         fits = grouped.by_group(design.problem, codes, count, design.covariance())
     else:
         stops = np.bincount(codes, None, count).cumsum()
@@ -90,7 +90,7 @@ def group_fits(spec: Spec) -> Repeated:
 def response_fits(spec: Spec) -> Repeated:
     design, responses = build_shared_design(spec)
     ys = responses.values[design.rows] if design.dropped else responses.values
-    if spec.formula.is_plain:
+    if spec.is_plain:
         fits = grouped.by_response(_checked(design).problem, ys, design.covariance())
     else:
         subsets = (Subset(np.flatnonzero(~np.isnan(y)), y) for y in ys.T)

@@ -39,11 +39,10 @@ def read_responses(spec: Spec, variables: Variables, usable: Mask) -> Responses:
 
     block, missing = spec.source.responses, spec.options.code
     assert block is not None
-    matrix = plain_matrix(block, spec.options)
-    if matrix is None:
-        columns = map(block.column, range(len(block.names)))
-        matrix = _side_by_side([column.numbers(missing) for column in columns])
-    return Responses(list(block.names), matrix)
+    if plain := plain_matrix(block, spec.options):
+        return Responses(list(block.names), plain.values)
+    columns = map(block.column, range(len(block.names)))
+    return Responses(list(block.names), _side_by_side([c.numbers(missing) for c in columns]))
 
 
 def outcome_column(spec: Spec) -> Column | None:
@@ -54,12 +53,19 @@ def outcome_column(spec: Spec) -> Column | None:
     return spec.source.table.column(node.value) if node.kind == "column" else None
 
 
-def plain_matrix(block: Block, options: Options) -> Array | None:
+class PlainMatrix(NamedTuple):
+    values: Array
+    may_have_gaps: bool
+
+
+def plain_matrix(block: Block, options: Options) -> PlainMatrix | None:
     """All the columns at once, if they are numbers and NaN. Else reading each names the fault."""
     matrix = block.matrix() if options.code is None else None
-    if matrix is None or not matrix.size or (not all_finite(matrix) and np.isinf(matrix).any()):
+    if matrix is None or not matrix.size:
         return None
-    return matrix
+    if all_finite(matrix):
+        return PlainMatrix(matrix, False)
+    return None if np.isinf(matrix).any() else PlainMatrix(matrix, True)
 
 
 def _side_by_side(columns: list[Array]) -> Array:

@@ -50,6 +50,11 @@ class Spec:
             return False
         return False not in (self.options.intercept, self.stated and self.stated.intercept)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether nothing is absorbed or instrumented."""
+        return self.stated is None or self.stated.is_plain
+
     def check_plain(self, subject: str) -> None:
         """For what only plain least squares can give. `subject` starts the reason's sentence."""
         self.check_no_instruments(subject)
