@@ -1,5 +1,7 @@
 """A weighted least-squares problem, and its columns [1, x, y] a block of rows at a time."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -7,10 +9,11 @@ import numpy as np
 from xlreg.stats.arrays import Array, Indices
 from xlreg.stats.lstsq.double_double import Pair
 
-# These three are measured, and affect only speed.
+# These four are measured, and affect only speed.
 BLOCK_CELLS = 32_768  # 256 KB, which stays in the processor's cache
 LEAST_BLOCK_HEIGHT = 1024
 LONG_ROW = 16  # from this many columns, it is quicker to copy x along its rows than to transpose it
+UNBUFFERED_ROW = 64  # numpy first copies short rows into a buffer; from this length that is slower
 
 ALL_ROWS = slice(None)
 
@@ -104,7 +107,8 @@ class Problem:
         by_rows = x.shape[1] >= LONG_ROW and x.flags.c_contiguous
         columns = np.empty((self.width + 1, len(y)), order="F" if by_rows else "C")
         columns[:first] = 1.0
-        np.subtract(x.T, centre[first:-1, None], out=columns[first:-1])
+        with _unbuffered() if by_rows and x.shape[1] >= UNBUFFERED_ROW else nullcontext():
+            np.subtract(x.T, centre[first:-1, None], out=columns[first:-1])
         np.subtract(y, centre[-1], out=columns[-1])
         for column, tail in self.tails.items():
             columns[first + column] += tail[rows]
@@ -122,3 +126,10 @@ class Problem:
             values -= weights @ values / weights.sum()
             return weights @ np.square(values, out=values)
         return weights @ values**2
+
+
+@contextmanager
+def _unbuffered() -> Iterator[None]:
+    with np.errstate():  # which also puts the buffer's size back
+        np.setbufsize(UNBUFFERED_ROW)
+        yield
