@@ -42,10 +42,24 @@ def panel(n: int, second: str, *more: str) -> pd.DataFrame:
         "firm": np.where(random.random(n) < 0.2, random.integers(firms, size=n), home),
         "link": worker // 10 + random.integers(2, size=n),
     }
-    codes = {"worker": worker} | {name: effects[name] for name in (second, *more)}
+    return with_outcome(
+        random, {"worker": worker} | {name: effects[name] for name in (second, *more)}
+    )
+
+
+def trade(n: int) -> pd.DataFrame:
+    """Made-up flows over 20 years, with an effect for each pair of exporter, importer and year."""
+    random = np.random.default_rng(n)
+    exporter, importer = random.integers(countries := round((n / 12) ** 0.5), size=(2, n))
+    year = random.integers(20, size=n)
+    codes = {"route": exporter * countries + importer}
+    return with_outcome(random, codes | {"sent": exporter * 20 + year, "got": importer * 20 + year})
+
+
+def with_outcome(random: np.random.Generator, codes: dict[str, np.ndarray]) -> pd.DataFrame:
     level = sum(random.normal(size=own.max() + 1)[own] for own in codes.values())
-    x1, x2 = random.normal(size=(2, n)) + level * [[0.5], [-0.2]]
-    y = x1 - 0.5 * x2 + level + random.normal(size=n)
+    x1, x2 = random.normal(size=(2, np.size(level))) + level * [[0.5], [-0.2]]
+    y = x1 - 0.5 * x2 + level + random.normal(size=len(x1))
     return pd.DataFrame({"y": y, "x1": x1, "x2": x2} | codes)
 
 
@@ -55,12 +69,12 @@ def ours(fit: Callable, model: str, data: pd.DataFrame, **keywords: str) -> Answ
     return result.coef[first], result.se[first]
 
 
-def by_fixest(model: str, data: pd.DataFrame) -> tuple[float, Answer] | None:
+def by_fixest(model: str, data: pd.DataFrame, clusters: str) -> tuple[float, Answer] | None:
     """Its own best time, which leaves out starting R and reading the data."""
     with tempfile.TemporaryDirectory() as folder:
         data.to_numpy(float).T.tofile(file := Path(folder, "columns"))
         script = Path(__file__).with_name("fixest.R")
-        command = ["Rscript", script, file, str(len(data)), model, "worker", *data.columns]
+        command = ["Rscript", script, file, str(len(data)), model, clusters, *data.columns]
         done = shutil.which("Rscript") and subprocess.run(command, capture_output=True, text=True)
     if not done or done.returncode:
         return None
@@ -106,11 +120,12 @@ def beside(name: str, job: Callable, note: str, peer: str, their_job: Callable, 
     return Row(name, seconds, peer, peer_seconds, target, ", ".join(filter(None, [note, gap])))
 
 
-def absorbed_rows(n: int, effects: list[str], target: float) -> Iterator[Row]:
-    data, model = panel(n, *effects), f"y ~ x1 + x2 | worker + {' + '.join(effects)}"
-    name = f"`{model.partition('| ')[2]}`, clustered, {n:,} rows"
-    job = partial(ours, xlreg.fit, model, data, clusters="worker")
-    answer, before, theirs = job(), best_time(job, budget=0.5), by_fixest(model, data)
+def absorbed_rows(data: pd.DataFrame, target: float) -> Iterator[Row]:
+    clusters, *effects = data.columns[3:]
+    model = f"y ~ x1 + x2 | {clusters} + {' + '.join(effects)}"
+    name = f"`{model.partition('| ')[2]}`, clustered, {len(data):,} rows"
+    job = partial(ours, xlreg.fit, model, data, clusters=clusters)
+    answer, before, theirs = job(), best_time(job, budget=0.5), by_fixest(model, data, clusters)
     seconds, note = min(before, best_time(job, budget=0.5)), memory(job, data)
     if theirs is None:
         yield Row(name, seconds, "fixest", None, target, "fixest is not installed")
@@ -124,8 +139,10 @@ def absorbed_rows(n: int, effects: list[str], target: float) -> Iterator[Row]:
 def rows() -> Iterator[Row]:
     for effects, target in [(["year"], 2), (["firm"], 2), (["firm", "year"], 1)]:
         for n in SIZES:
-            yield from absorbed_rows(n, effects, target)
-    yield from absorbed_rows(100_000, ["link"], 2)
+            yield from absorbed_rows(panel(n, *effects), target)
+    yield from absorbed_rows(panel(100_000, "link"), 2)
+    for n in SIZES[1:]:
+        yield from absorbed_rows(trade(n), 1)
 
     for n in SIZES:
         random = np.random.default_rng(n)

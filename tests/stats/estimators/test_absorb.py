@@ -163,3 +163,13 @@ def test_dropping_a_singleton_may_strand_others():
     worker = np.array([0, 1, 1, 2, 2, 3, 3, 4, 4])
     firm = np.array([0, 0, 1, 1, 2, 2, 3, 2, 3])
     assert without_singletons([worker, firm]).tolist() == [False] * 5 + [True] * 4
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_one_row_in_thousands_joins_two_groups(linked):
+    """The groups are first sought in a sample of the rows, which leaves out the second row."""
+    rows = np.arange(4000)
+    worker, firm = rows % 100, rows % 2 * 2 + rows // 2000
+    firm[1] = 0 if linked else firm[1]
+    dummies = np.hstack([np.eye(100)[worker], np.eye(4)[firm]])
+    assert FixedEffects([worker, firm]).rank == np.linalg.matrix_rank(dummies) == 102 + linked

@@ -10,6 +10,7 @@ from xlreg.errors import NUM, XlregError
 from xlreg.stats.absorption.identification import NO_GAP, free_levels
 from xlreg.stats.absorption.reduced import LevelSolver, ReducedSystem
 from xlreg.stats.arrays import Array, Indices, Mask
+from xlreg.stats.codes import sums_by
 from xlreg.stats.lstsq.problem import BLOCK_CELLS
 
 # Leverage takes a dense factor of the smaller effects, and a pass over the rows for each level.
@@ -69,7 +70,7 @@ class FixedEffects:
 
     def _remove_means(self, column: Array) -> Array:
         weighted = column if self.weights is None else column * self.weights
-        means = np.bincount(self._largest, weighted) / self._totals
+        means = sums_by(self._largest, weighted, len(self._totals)) / self._totals
         for rows in _blocks(len(column)):
             column[rows] -= means.take(self._largest[rows])
         return means
@@ -148,8 +149,9 @@ def _is_nested(codes: Indices, size: int, outer: Indices) -> bool:
     one_of_each = np.empty(size, outer.dtype)
     # The first few rows usually show that it is not.
     for rows in (slice(1000), slice(None)):
-        one_of_each[codes[rows]] = outer[rows]
-        if not np.array_equal(one_of_each[codes[rows]], outer[rows]):
+        own, others = codes[rows], outer[rows]
+        one_of_each[own] = others
+        if any((one_of_each.take(own[some]) != others[some]).any() for some in _blocks(len(own))):
             return False
     return True
 
@@ -166,7 +168,11 @@ def without_singletons(codes: list[Indices]) -> Mask:
     if not any(map(len, lonely)):
         return is_kept
     # The sum of a level's places is its row's place once only one is left, so no round rereads all.
-    sums = [np.bincount(own, np.arange(len(own))).astype(np.intp) for own in codes]
+    places = np.arange(len(is_kept), dtype=float)
+    sums = [
+        sums_by(own, places, len(count)).astype(np.intp)
+        for own, count in zip(codes, counts, strict=True)
+    ]
     while any(map(len, lonely)):
         gone = np.unique(np.concatenate(list(map(np.take, sums, lonely))))
         is_kept[gone] = False

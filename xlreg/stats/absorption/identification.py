@@ -17,6 +17,7 @@ from xlreg.stats.codes import pair_codes
 # longest possible chain 1e-3. Rounding leaves about 1e-13 a row.
 NO_PIVOT = 1e-10
 NO_GAP = 1e-4  # between random values of size 1 and those recovered from them
+SAMPLE_PER_LEVEL = 16  # rows; it affects only speed
 
 
 def free_levels(system: ReducedSystem) -> Mask:
@@ -56,16 +57,19 @@ def _connected_groups(through: Indices, codes: Indices) -> Indices:
     size = int(codes.max()) + 1
     one_partner = np.empty(int(through.max()) + 1, np.intp)
     one_partner[through] = codes
-    starts, ends = one_partner[through], codes
-    if size * size <= len(codes):  # most links are repeats
-        starts *= size
-        starts += ends
-        starts, ends = np.divmod(np.flatnonzero(np.bincount(starts)), size)
-    else:
-        moves = np.flatnonzero(starts != ends)
-        starts, ends = starts[moves], ends[moves]
-    links = scipy.sparse.csr_array((np.ones(len(starts)), (starts, ends)), (size, size))
-    return scipy.sparse.csgraph.connected_components(links, directed=False)[1].astype(np.intp)
+    groups = np.arange(size)
+    # A sample of the rows makes most of the links, and then few of the rest join anything new.
+    for step in sorted({max(len(codes) // (SAMPLE_PER_LEVEL * size), 1), 1}, reverse=True):
+        starts, ends = groups[one_partner].take(through[::step]), groups.take(codes[::step])
+        if len(joins := np.flatnonzero(starts != ends)):
+            count = int(groups.max()) + 1
+            ones, links = np.ones(len(joins)), (starts[joins], ends[joins])
+            graph = scipy.sparse.csr_array((ones, links), (count, count))
+            count, merged = scipy.sparse.csgraph.connected_components(graph, directed=False)
+            groups = merged.astype(np.intp)[groups]
+            if count == 1:
+                break
+    return groups
 
 
 def _free_by_graph(codes: Indices, groupings: list[Indices]) -> Mask:

@@ -16,6 +16,8 @@ from scipy.linalg.lapack import dpotrf, dpotrs
 
 from xlreg.errors import NUM, XlregError
 from xlreg.stats.arrays import Array, Indices, Mask
+from xlreg.stats.codes import sums_by
+from xlreg.stats.lstsq.problem import BLOCK_CELLS
 
 # These five are measured, and affect only speed and memory.
 MOST_DENSE_LEVELS = 500
@@ -45,23 +47,37 @@ class ReducedSystem:
         self.level_totals = np.concatenate(own_totals)  # (m,) the diagonal of D'WD
         self.size = len(self.level_totals)
         self.is_small = self.size <= MOST_DENSE_LEVELS
-        pairs = [
-            self._table(largest, codes, (len(self.totals), size))
-            for codes, size in zip(others, self.sizes, strict=True)
-        ]
-        self.pairs: Any = _side_by_side(pairs)  # C, dense or sparse
+
+    @cached_property
+    def pairs(self) -> Any:
+        """C, dense or sparse."""
+        return _side_by_side(
+            [
+                self._table(self.largest, codes, (len(self.totals), size))
+                for codes, size in zip(self.others, self.sizes, strict=True)
+            ]
+        )
 
     def _table(self, rows: Indices, columns: Indices, shape: tuple[int, int]) -> Any:
         """The weight of each pair of two effects' levels."""
         cells = shape[0] * shape[1]
+        places = rows * shape[1]
+        places += columns
         if cells <= max(DENSE_CELLS_PER_ROW * len(rows), 100_000):
-            table, places = np.zeros(cells), rows * shape[1]
-            places += columns
-            np.add.at(table, places, 1.0 if self.weights is None else self.weights)
-            return table.reshape(shape)
-        weights = np.ones(len(rows)) if self.weights is None else self.weights
-        pairs = rows.astype(np.int32), columns.astype(np.int32)
-        return scipy.sparse.csr_array((weights, pairs), shape)
+            return sums_by(places, self.weights, cells).reshape(shape)
+        # scipy would add up the repeats too, but its sort takes several times as long as numpy's.
+        places = places.astype(np.min_scalar_type(-cells))
+        if self.weights is None:
+            places, counts = np.unique(places, return_counts=True)
+            sums = counts.astype(float)
+        else:
+            places, repeats = np.unique(places, return_inverse=True)
+            sums = sums_by(repeats, self.weights, len(places))
+        own_rows = places // shape[1]
+        ends = own_rows, places - own_rows * shape[1]
+        return scipy.sparse.csr_array(
+            (sums, tuple(end.astype(np.int32) for end in ends)), shape, float
+        )
 
     def by_effect(self, values: Array) -> list[Array]:
         """(..., m) as a piece for each effect."""
@@ -70,7 +86,8 @@ class ReducedSystem:
     def right_side(self, column: Array) -> Array:
         """(m,) D'W times an (n,) column that has lost its means by the largest effect."""
         weighted = column if self.weights is None else column * self.weights
-        return np.concatenate([np.bincount(codes, weighted) for codes in self.others])
+        effects = zip(self.others, self.sizes, strict=True)
+        return np.concatenate([sums_by(codes, weighted, size) for codes, size in effects])
 
     def means(self, values: Array) -> Array:
         """For (m,) values of the levels, their mean within each level of the largest effect."""
@@ -98,10 +115,13 @@ class ReducedSystem:
     @cached_property
     def matrix(self) -> Any:
         """(m, m), dense or sparse as `pairs` is."""
-        scaled = self.pairs * (1 / np.sqrt(self.totals))[:, None]
-        is_dense = isinstance(scaled, np.ndarray)
+        is_dense = isinstance(self.pairs, np.ndarray)
         diagonal = np.diag if is_dense else scipy.sparse.diags_array
-        matrix = diagonal(self.level_totals.astype(float)) - scaled.T @ scaled
+        matrix, roots = diagonal(self.level_totals.astype(float)), 1 / np.sqrt(self.totals)
+        height = max(BLOCK_CELLS // self.size, self.size) if is_dense else len(roots)
+        for top in range(0, len(roots), height):  # a scaled copy of it all would be fresh memory
+            scaled = self.pairs[top : top + height] * roots[top : top + height, None]
+            matrix = matrix - scaled.T @ scaled
         return matrix if self._among_others is None else matrix + self._among_others
 
     def dense(self, free: Mask) -> Array:
