@@ -135,8 +135,7 @@ def test_ctrl_c_stops_and_saves_nothing(tmp_path, monkeypatch):
 def test_too_little_memory_is_a_sentence(tmp_path, command):
     import resource
 
-    # Less than the design alone. Where that just fits, OpenBLAS waits for memory without end.
-    cap = 700_000_000
+    cap = 10**9  # about what the design alone takes
     rows = np.arange(100_000)
     y, x, g = np.sin(rows).tolist(), np.cos(rows * 3).tolist(), [f"g{n}" for n in rows % 900]
     if command == "recalc":

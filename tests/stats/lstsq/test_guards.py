@@ -3,6 +3,10 @@
 The reference is the exact route, which `test_routes.py` holds to 120-digit arithmetic.
 """
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -159,3 +163,21 @@ def test_the_regression_sum_of_squares_is_never_negative():
         half = noise(20, seed=seed)
         y, x = np.append(half, half[::-1]), np.arange(40.0)[:, None]
         assert 0 <= qr.solve(Problem(y, x)).ss_regression < 1e-13
+
+
+CAPPED_FIT = """
+import resource, numpy as np
+from xlreg import fit
+y, *x = np.random.default_rng(0).normal(size=(41, 2000))
+taken = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (taken + {spare},) * 2)
+fit(y, np.transpose(x))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps to a cap on memory")
+@pytest.mark.parametrize("spare", [20_000_000, 50_000_000])
+def test_blas_has_its_work_space_before_the_data_take_the_memory(spare):
+    """Otherwise numpy's ends the process under the first cap, and scipy's hangs under the other."""
+    command = [sys.executable, "-c", CAPPED_FIT.format(spare=spare)]
+    subprocess.run(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}, timeout=60, check=True)

@@ -14,3 +14,12 @@ A problem has n rows and p columns, counting the intercept's; k of the p are kep
 on the augmented matrix [1, x, y], held transposed as (p + 1, n), and call its rows "columns".
 Norms and Gram matrices are weighted. Triangles are upper triangular.
 """
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf
+
+# numpy and scipy each bring an OpenBLAS, which reserves its work space on first use. If the data
+# have by then taken all the memory, it ends the process or waits for ever. So use both now, and
+# it is numpy that runs out later, with a MemoryError.
+np.linalg.cholesky(np.ones((1, 1)))
+dpotrf(np.ones((1, 1)))
