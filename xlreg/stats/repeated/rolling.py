@@ -26,9 +26,10 @@ MOST_WINDOW_CELLS = 25_000_000  # the window times the square of the width: one 
 # window over a panel of mostly short units, each window is fitted on its own.
 MOST_PERIODS_PER_FIT = 8
 SPARE_PERIODS = 100_000
-# These two are measured, and affect only speed.
-TILE = 16  # the most places in a tile of `_window_sums`
+# These three are measured, and affect only speed.
+TILE = 16  # about how many places are in a tile of `_window_sums`
 CENTRE_REACH = 8  # the most rows on each side of the one about which a centre is taken
+ROWS_PER_REACH = 16  # of a window, so that sorting for the centres stays a small part of the work
 
 
 def rolling(
@@ -101,9 +102,8 @@ class _Series:
         heads, tails = problem.columns()
         self.heads = laid_out(heads, len(heads))  # (p + 1, places)
         self.tails = None if tails is None else laid_out(tails, len(tails))
-        self.root_weights = laid_out(
-            1.0 if problem.weights is None else np.sqrt(problem.weights), 1
-        )
+        root_weights = 1.0 if problem.weights is None else np.sqrt(problem.weights)
+        self.root_weights = laid_out(root_weights, 1)  # (1, places)
         rows_so_far = (self.root_weights[0] > 0).cumsum()
         self.counts = rows_so_far[lead : lead + length].copy()  # (length,) of each window
         self.counts[1:] -= rows_so_far[: length - 1]
@@ -134,15 +134,15 @@ class _Series:
     def _centres(self, tops: Indices, least: int) -> Array:
         """(p + 1, blocks): medians of the rows around the one that all of a block's windows share.
 
-        That row is in the block's first period, or else is the nearest in the block or before it.
-        A window that holds it holds over half of those rows, so the median lies among the window's
-        own values. A column that is constant in the window is thus centred to exactly zero.
+        That is the block's last row. In a gap it is the first that a window gains, or else the one
+        before. A window of `least` rows that holds it holds over half of those around it, so the
+        median lies among the window's own values, and a constant is centred to exactly zero.
         """
         if not self.problem.intercept:
             return np.zeros((len(self.heads), len(tops)))
         first_inside = self.periods.searchsorted(tops)
         last_so_far = self.periods.searchsorted(tops + self.window) - 1
-        reach = min(CENTRE_REACH, self.window // 16, least - 1)  # a small part of the work
+        reach = min(CENTRE_REACH, self.window // ROWS_PER_REACH, least - 1)
         rows = np.minimum(first_inside, last_so_far)[:, None] + np.arange(-reach, reach + 1)
         sample = self.heads.take(self.periods.take(rows, mode="clip") + (self.window - 1), axis=1)
         sample.sort()
@@ -183,8 +183,8 @@ def _runs(values: Array, length: int) -> Array:
 
 def _tiled_places(tops: Indices, window: int) -> Indices:
     """(blocks, tiles, 2, tile): each tile of a block beside that of the next block."""
-    tiles = math.ceil(window / TILE)
-    tile = math.ceil(window / tiles)
+    tile = math.ceil(window / max(round(window / TILE), 1))
+    tiles = math.ceil(window / tile)
     firsts = np.add.outer(tops, (0, window))[:, None, :, None]
     places = firsts + np.arange(tiles * tile).reshape(tiles, 1, tile)
     places[:, -1, :, window - (tiles - 1) * tile :] = -1  # padding, at a place with no weight
@@ -201,12 +201,13 @@ def _window_sums(values: Array) -> Array:
     """
     *leading, tiles, _, tile = values.shape
     selector = _selector(tile)
-    totals = values.reshape(-1, tile).dot(selector[-1]).reshape(-1, tiles, 2)
-    whole = values.reshape(-1, tiles, 2 * tile)[..., -1]
-    whole[:, -1] = 0.0
+    pairs = values.reshape(-1, tiles, 2 * tile)
+    whole = np.zeros(pairs.shape[:-1])
     if tiles > 1:
-        whole[:, -2::-1] = totals[:, :0:-1, 0].cumsum(axis=1)
-        whole[:, 1:] += totals[:, :-1, 1].cumsum(axis=1)
+        totals = values.reshape(-1, tile).dot(selector[-1]).reshape(-1, tiles, 2)
+        totals[:, :0:-1, 0].cumsum(axis=1, out=whole[:, -2::-1])  # the block's later tiles
+        whole[:, 1:] += totals[:, :-1, 1].cumsum(axis=1)  # the next block's earlier ones
+    pairs[..., -1] = whole
     return values.reshape(-1, 2 * tile).dot(selector).reshape(*leading, -1)
 
 
