@@ -156,3 +156,17 @@ def test_a_first_calculation_imports_only_what_it_needs():
     ).stdout.split()
     assert "scipy.special" in loaded
     assert not {"openpyxl", "click", "scipy.stats"}.intersection(loaded)
+
+
+@pytest.mark.parametrize("container", [list, pd.Series, np.array])
+def test_only_bare_arrays_are_not_searched_for_codes_and_totals(container):
+    x = np.arange(12) + 0.11
+    y = 2 * x + x % 3
+    with_total = container(np.append(y, y.sum())), container(np.append(x, x.sum()))
+    with_code = container(np.where(x % 5 < 1, -999, y)), container(x)
+    if container is np.array:
+        assert (xlreg.fit(*with_total).n, xlreg.fit(*with_code).n) == (13, 12)
+        return
+    assert xlreg.fit(*with_total).n == 12
+    with pytest.raises(xlreg.XlregError, match="-999"):
+        xlreg.fit(*with_code)

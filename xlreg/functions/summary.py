@@ -83,7 +83,7 @@ def OLS_TABLE_FROM_MOMENTS(
     means, cov = _moments(n, means, cov, options)
     if len(means) < 2:
         raise XlregError("means needs y's mean and then at least one predictor's.")
-    results = Results(from_moments(n, means, cov), Classical(), options.dist, options.tail)
+    results = Results(from_moments(n, means, cov), Classical(), options.distribution, options.tail)
     labels = [INTERCEPT, *(f"x{j}" for j in range(1, len(means)))]
     return coefficient_table(results, labels, level)
 

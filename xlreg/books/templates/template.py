@@ -1,6 +1,7 @@
 """A workbook under construction: its names, its charts, and the stored value of every formula."""
 
 import re
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -85,6 +86,15 @@ class Template:
         for tab in tabs:
             self.book.move_sheet(tab, len(self.book.worksheets))
 
+    def print_first_page(self, *tabs: str) -> None:
+        """For sheets with room for long lists, whose empty rest would print as blank pages."""
+        for sheet in (self.book[tab] for tab in tabs):
+            last = 1
+            while _height(sheet, range(1, last + 2)) <= _page_height(sheet):
+                last += 1
+            sheet.print_area = f"A1:{get_column_letter(len(sheet.column_dimensions))}{last}"
+            sheet.oddFooter.center.text = f"Rows 1 to {last}. To print more, clear the print area."
+
     def finish(self) -> bytes:
         """Draw the charts, calculate every formula, and give the file. Call it once."""
         for area, chart in self.charts:
@@ -134,17 +144,23 @@ def _colour_checks(sheet: Sheet) -> None:
         style.highlight(sheet, area, f'A1="{DIFFER}"', style.BAD)
 
 
+def _page_height(sheet: Sheet) -> float:
+    return _PAGE_SHAPE * sum(column.width for column in sheet.column_dimensions.values())
+
+
+def _height(sheet: Sheet, rows: range) -> float:
+    known, usual = sheet.row_dimensions, sheet.sheet_format.defaultRowHeight
+    return sum(known[row].height if row in known else usual for row in rows)
+
+
 def _break_pages(sheet: Sheet) -> None:
     """Start a printed page at a heading where a short section would be cut in two."""
-    room = _PAGE_SHAPE * sum(column.width for column in sheet.column_dimensions.values())
+    if sheet.print_area:
+        return
+    room, height = _page_height(sheet), partial(_height, sheet)
     starts = sorted({row for (row, _), look in sheet.looks.items() if look == style.HEADING})
     charts = [range_boundaries(chart.area)[3] for chart in sheet.charts]
     end = max([row for row, _ in sheet.contents] + charts) + 1
-
-    def height(rows: range) -> float:
-        known, usual = sheet.row_dimensions, sheet.sheet_format.defaultRowHeight
-        return sum(known[row].height if row in known else usual for row in rows)
-
     top = 1
     for start, stop in pairwise([*starts, end]):
         if height(range(top, stop)) > room and height(range(start, stop)) < room / 2:

@@ -89,6 +89,8 @@ def fit_model(spec: Spec) -> Model:
             "A logit takes no part after a |: absorbed effects would bias it, and two stages do "
             "not carry over. Write + C(firm) for a few large groups, or use OLS_TABLE."
         )
+    if spec.family == "logit" and spec.options.dist == "t":
+        raise XlregError("A logit's tests use the normal distribution; remove dist=t.")
     design = build_design(spec)
     covariance = design.covariance()
     if len(design.used) and not len(design.problem.y):
@@ -99,7 +101,9 @@ def fit_model(spec: Spec) -> Model:
     codes = design.absorption.codes(design.used) if design.absorption.terms else []
     estimate = linear_estimate(design, design.problem, codes, design.instruments)
     return Model(
-        design, estimate, Results(estimate, covariance, spec.options.dist, spec.options.tail)
+        design,
+        estimate,
+        Results(estimate, covariance, spec.options.distribution, spec.options.tail),
     )
 
 

@@ -25,7 +25,7 @@ class Repeated(NamedTuple):
     @property
     def p(self) -> Array:
         options = self.design.spec.options
-        return self.fits.p(options.dist, options.tail)
+        return self.fits.p(options.distribution, options.tail)
 
 
 def rolling_fits(spec: Spec, window: int, min_obs: int | None) -> Repeated:

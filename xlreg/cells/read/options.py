@@ -89,7 +89,9 @@ class Options:
     adjust: bool = _option(
         True, _truth, "true|false", "The small-sample factor of Newey-West and clustered errors."
     )
-    dist: Distribution = _choice("t", Distribution, "Student's t or the normal distribution.")
+    dist: Distribution | None = _choice(
+        None, Distribution, "Student's t or the normal distribution."
+    )
     tail: Tail = _choice("two", Tail, "The tail of p-values.")
     time: str | None = _option(None, _time, "COLUMN|rows", "What puts the rows in order.")
     panel: str | None = _option(None, _panel, "COLUMN|none", "What names each unit of a panel.")
@@ -107,6 +109,11 @@ class Options:
     )
     labels: bool | None = _option(None, _truth, "true|false", "Whether there is a header row.")
     divisor: Divisor = _choice("n", Divisor, "The divisor of covariances.")
+
+    @property
+    def distribution(self) -> Distribution:
+        """Of a linear model's tests."""
+        return self.dist or "t"
 
     @property
     def code(self) -> float | None:

@@ -14,4 +14,5 @@ def build() -> Template:
     returns.table(Page(template, "Returns", "The returns behind the fit", returns.WIDTHS))
     returns.points(Page(template, "Points", "The points behind the charts", returns.WIDTHS))
     working.blocks(template)
+    template.print_first_page("Returns", "Points", "Working")
     return template

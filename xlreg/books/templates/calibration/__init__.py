@@ -14,4 +14,5 @@ def build() -> Template:
     results.amounts(Page(template, "Amounts", "The amount in each unknown", results.WIDTHS))
     working.points(Page(template, "Points", "The points behind the charts", working.POINT_WIDTHS))
     working.blocks(template)
+    template.print_first_page("Curve", "Amounts", "Points", "Working")
     return template

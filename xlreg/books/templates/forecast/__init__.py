@@ -14,4 +14,5 @@ def build() -> Template:
     results.last_year(Page(template, "Last year", "How it would have done", results.WIDTHS))
     working.points(Page(template, "Points", "The points behind the charts", working.POINT_WIDTHS))
     working.blocks(template)
+    template.print_first_page("Forecast", "Last year", "Points", "Working")
     return template

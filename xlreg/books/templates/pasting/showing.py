@@ -19,8 +19,9 @@ FIRST_CUSTOM_FORMAT = 200
 
 def notice(file: str) -> str:
     return (
-        "This workbook needs the add-in: run xlreg install excel (or libreoffice). Without it, "
-        f"paste your data, save, and run xlreg recalc {file} -o results.xlsx."
+        "With the add-in (xlreg install excel, or libreoffice), the results follow what you paste; "
+        "in a copy saved as values they do not. Without the add-in, paste, save, and run xlreg "
+        f"recalc {file} -o results.xlsx."
     )
 
 

@@ -15,4 +15,5 @@ def build() -> Template:
     points = Page(template, "Chart points", "The points behind the charts", working.POINT_WIDTHS)
     working.chart_points(points)
     working.blocks(template)
+    template.print_first_page("Summary", "Chart points", "Working")
     return template

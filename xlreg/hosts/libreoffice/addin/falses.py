@@ -32,7 +32,7 @@ PASSED_ON = {
 }
 _CALL = re.compile(r"(?:COM\.MICROSOFT\.)?([A-Z]*)\((.*)\)", re.DOTALL)
 _PUNCTUATION = re.compile(r"""'[^']*'|"[^"]*"|[(){};]""")
-_CELL = re.compile(r"(?:\$?(?:'((?:[^']|'')+)'|(\w+))\.)?(\$?[A-Z]+\$?\d+)")
+CELL = re.compile(r"(?:\$?(?:'((?:[^']|'')+)'|(\w+))\.)?(\$?[A-Z]+\$?\d+)")
 _NEVER_ZERO = re.compile(r'-?[\d.]*[1-9][\d.]*|"[^"]*"|NA\(\)|TRUE\(\)|#N/A')
 
 
@@ -103,7 +103,7 @@ def _split(text: str) -> list[str]:
 
 def _is_cell_or_zero(outcomes: list[str]) -> bool:
     others = [outcome for outcome in outcomes if outcome != "0"]
-    return 0 < len(others) < len(outcomes) and all(map(_CELL.fullmatch, others))
+    return 0 < len(others) < len(outcomes) and all(map(CELL.fullmatch, others))
 
 
 def _meanings(outcomes: list[str], sheet: Any, document: Any, steps: int) -> set[str | float]:
@@ -112,7 +112,7 @@ def _meanings(outcomes: list[str], sheet: Any, document: Any, steps: int) -> set
     for outcome in outcomes:
         if outcome == "FALSE()":
             meanings.add(FALSE)
-        elif steps and (address := _CELL.fullmatch(outcome)):
+        elif steps and (address := CELL.fullmatch(outcome)):
             name = (address[1] or address[2] or "").replace("''", "'")
             meanings |= _held(
                 (document.Sheets[name] if name else sheet)[address[3]], document, steps

@@ -14,9 +14,9 @@ from typing import Any
 
 from . import COLUMNS_FUNCTION, RANGE_FUNCTION, ROWS_FUNCTION, ZERO_FUNCTION, ranges
 from .rules import Rule, name_rule
-from .scope import Scope
+from .scope import Scope, Snapshot
 from .settings import FUNCTIONS, TABLE_FUNCTIONS
-from .syntax import Expression, Grammar, TokenCall, call, is_damaged, is_ours, name_of, walk
+from .syntax import Expression, TokenCall, call, is_damaged, is_ours, name_of, walk
 
 REFERENCE_MAKERS = {"CHOOSE", "IF", "INDEX", "INDIRECT", "OFFSET", "XLOOKUP"}
 LOOKUPS = {"HLOOKUP", "LOOKUP", "MATCH", "SWITCH", "UNIQUE", "VLOOKUP", "XLOOKUP", "XMATCH"}
@@ -30,11 +30,9 @@ class Mender:
     Afterwards, the attributes say what would be wrong if its edits were not made.
     """
 
-    def __init__(
-        self, document: Any, grammar: Grammar, cell: Any, is_array: bool, has_falses: bool
-    ) -> None:
-        self._scope = Scope(document, grammar, cell, has_falses)
-        self._document, self._grammar, self._is_array = document, grammar, is_array
+    def __init__(self, book: Snapshot, cell: Any, is_array: bool) -> None:
+        self._book, self._scope = book, Scope(book, cell)
+        self._grammar, self._is_array = book.grammar, is_array
         self._cell = self.block = cell
         if is_array:
             self.block = cell.Spreadsheet.createCursorByRange(cell)
@@ -42,7 +40,6 @@ class Mender:
         self.is_misread = False  # it would give a wrong value, and no error
         self.shows_unequal_text = False  # other formulas would find its text equal to none
         self._is_rule = False
-        self._names_seen: set[str] = set()
         self._edits: list[Callable[[], None]] = []
 
     @property
@@ -151,7 +148,7 @@ class Mender:
                     is_reference = name_of(self._grammar.sole(value)) in REFERENCE_MAKERS
                     if is_reference or any(map(self._grammar.is_colon, value)):
                         value[:] = _as_array(value[:])
-            elif name := ranges.named(getattr(item, "Data", None), self._document):
+            elif name := self._book.newly_named(item):
                 self._mend_name(name)
 
     def _mend_false(self, choice: TokenCall) -> None:
@@ -186,7 +183,7 @@ class Mender:
             if (cells := self._scope.cells(item)) is not None:
                 has_false = self._scope.holds_false(cells)
             else:  # which cells it will be is not known yet
-                has_false = self._scope.is_reference(source) and self._scope.has_falses
+                has_false = self._scope.is_reference(source) and self._book.has_falses
             if has_false:
                 source[:] = call(RANGE_FUNCTION, self._grammar.bare(source))
                 self.is_misread = True
@@ -194,8 +191,7 @@ class Mender:
     def _mend_name(self, name: Any) -> None:
         before = self._grammar.read(name.getTokens(), name.Content)
         tree = self._grammar.parse(before) or []
-        if name_of(self._grammar.sole(tree)) in ("IF", "LET") and name.Name not in self._names_seen:
-            self._names_seen.add(name.Name)
+        if name_of(self._grammar.sole(tree)) in ("IF", "LET"):
             self._mend_computation(tree)
             self._rewrite(name_rule(name, self._cell), before, tree)
 

@@ -11,55 +11,11 @@ from __future__ import annotations
 from typing import Any
 
 from com.sun.star.sheet.FormulaResult import ERROR
-from com.sun.star.sheet.ReferenceFlags import COLUMN_RELATIVE, ROW_RELATIVE, SHEET_RELATIVE
 
 from . import falses, wire
 
 ERROR_TEXTS = {code: text for text, code in wire.ERROR_CODES.items()}
 LOGICAL_TEXTS = {0.0: wire.FALSE, 1.0: wire.TRUE}
-
-
-def referred_to(data: Any, document: Any, cell: Any) -> Any:
-    """The several cells behind a token of a cell's formula: an address, a table or a name."""
-    if _kind(data) == "TableRefToken":
-        return _addressed(data.Reference, document, cell.CellAddress)
-    if _kind(data) == "ComplexReference":
-        return _addressed(data, document, cell.CellAddress)
-    name = named(data, document)
-    return name.ReferredCells if name and not is_one_cell(data, document) else None
-
-
-def named(data: Any, document: Any) -> Any:
-    """The defined name that a token stands for, if any."""
-    if _kind(data) != "NameToken":
-        return None
-    scope = document if data.Sheet < 0 else document.Sheets.getByIndex(data.Sheet)
-    return next((name for name in scope.NamedRanges if name.TokenIndex == data.Index), None)
-
-
-def is_one_cell(data: Any, document: Any) -> bool:
-    if name := named(data, document):
-        return [_kind(token.Data) for token in name.getTokens()] == ["SingleReference"]
-    return _kind(data) == "SingleReference"
-
-
-def _kind(data: Any) -> str:
-    return getattr(data, "typeName", "").rpartition(".")[2]
-
-
-def _addressed(reference: Any, document: Any, origin: Any) -> Any:
-    def corner(end: Any) -> tuple[int, int, int]:
-        return (
-            origin.Column + end.RelativeColumn if end.Flags & COLUMN_RELATIVE else end.Column,
-            origin.Row + end.RelativeRow if end.Flags & ROW_RELATIVE else end.Row,
-            origin.Sheet + end.RelativeSheet if end.Flags & SHEET_RELATIVE else end.Sheet,
-        )
-
-    left, top, sheet = corner(reference.Reference1)
-    right, bottom, _ = corner(reference.Reference2)
-    if (left, top) == (right, bottom):
-        return None
-    return document.Sheets.getCellRangeByPosition(left, top, right, bottom, sheet)
 
 
 def needs_reading(cells: Any) -> bool:

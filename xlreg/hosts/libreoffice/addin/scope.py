@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
-from . import falses, ranges
+from com.sun.star.sheet.ReferenceFlags import COLUMN_RELATIVE, ROW_RELATIVE, SHEET_RELATIVE
+
+from . import falses
 from .syntax import Expression, Grammar, TokenCall, is_ours, name_of
 
 # These make one value of plain ranges, and those an array of single values.
@@ -13,13 +16,47 @@ AGGREGATES = {"AVERAGE", "COLUMNS", "COUNT", "COUNTA", "MAX", "MEDIAN", "MIN", "
 ARRAY_MAKERS = {"FILTERXML", "INDIRECT", "MUNIT", "OFFSET", "RANDARRAY", "SEQUENCE", "TEXTSPLIT"}
 
 
+class Snapshot:
+    """What all the formulas of a document share, for as long as it does not change."""
+
+    def __init__(self, document: Any, grammar: Grammar, has_falses: bool) -> None:
+        self.document, self.grammar = document, grammar
+        self.has_falses = has_falses  # whether any cell may be FALSE
+        self._met: set[Any] = set()
+
+    @cached_property
+    def _names(self) -> dict[Any, Any]:
+        scopes = enumerate((self.document, *self.document.Sheets), -1)
+        return {(n, name.TokenIndex): name for n, scope in scopes for name in scope.NamedRanges}
+
+    def named(self, item: Any) -> Any:
+        """The defined name that a token stands for, if any."""
+        return self._names.get(_name_key(item))
+
+    def newly_named(self, item: Any) -> Any:
+        """The same, but only the first time, since a name needs mending once."""
+        key = _name_key(item)
+        is_new = key not in self._met
+        self._met.add(key)
+        return self._names.get(key) if is_new else None
+
+    def is_one_cell(self, item: Any) -> bool:
+        if name := self.named(item):
+            return bool(falses.CELL.fullmatch(name.Content))
+        return _kind(item) == "SingleReference"
+
+
 class Scope:
-    def __init__(self, document: Any, grammar: Grammar, cell: Any, has_falses: bool) -> None:
-        self._document, self._grammar, self._cell = document, grammar, cell
-        self.has_falses = has_falses  # whether any cell of the workbook may be FALSE
+    def __init__(self, book: Snapshot, cell: Any) -> None:
+        self._book, self._grammar, self._cell = book, book.grammar, cell
 
     def cells(self, item: Any) -> Any:
-        return ranges.referred_to(getattr(item, "Data", None), self._document, self._cell)
+        """The several cells behind a token: an address, a table or a name."""
+        if _kind(item) in ("TableRefToken", "ComplexReference"):
+            reference = getattr(item.Data, "Reference", item.Data)
+            return _addressed(reference, self._book.document, self._cell.CellAddress)
+        name = self._book.named(item)
+        return name.ReferredCells if name and not self._book.is_one_cell(item) else None
 
     def may_be_array(self, expression: Expression) -> bool:
         for item in expression:
@@ -29,18 +66,16 @@ class Scope:
                     parts = [p for p in parts if self.cells(self._grammar.sole(p)) is None]
                 if item.name in ARRAY_MAKERS or is_ours(item) or any(map(self.may_be_array, parts)):
                     return True
-            elif self._grammar.may_be_many(item) and not ranges.is_one_cell(
-                item.Data, self._document
-            ):
+            elif self._grammar.may_be_many(item) and not self._book.is_one_cell(item):
                 return True
         return False
 
     def is_reference(self, expression: Expression) -> bool:
         """Whether it works out a block of cells, as a name for a growing range does."""
         item = self._grammar.sole(expression)
-        if name := ranges.named(getattr(item, "Data", None), self._document):
+        if name := self._book.named(item):
             tree = self._grammar.parse(name.getTokens()) or []
-            is_alias = ranges.named(getattr(self._grammar.sole(tree), "Data", None), self._document)
+            is_alias = self._book.named(self._grammar.sole(tree))
             return not is_alias and self.is_reference(tree)
         if name_of(item) == "INDEX":
             cells, *places = item.arguments
@@ -60,6 +95,30 @@ class Scope:
             yield expression
 
     def holds_false(self, cells: Any) -> bool:
-        return self.has_falses and bool(
-            falses.logical(cells) or falses.hidden(cells, self._document)
+        return self._book.has_falses and bool(
+            falses.logical(cells) or falses.hidden(cells, self._book.document)
         )
+
+
+def _name_key(item: Any) -> tuple[int, int] | None:
+    """A name's sheet, or -1, and its index."""
+    return (max(-1, item.Data.Sheet), item.Data.Index) if _kind(item) == "NameToken" else None
+
+
+def _kind(item: Any) -> str:
+    return getattr(getattr(item, "Data", None), "typeName", "").rpartition(".")[2]
+
+
+def _addressed(reference: Any, document: Any, origin: Any) -> Any:
+    def corner(end: Any) -> tuple[int, int, int]:
+        return (
+            origin.Column + end.RelativeColumn if end.Flags & COLUMN_RELATIVE else end.Column,
+            origin.Row + end.RelativeRow if end.Flags & ROW_RELATIVE else end.Row,
+            origin.Sheet + end.RelativeSheet if end.Flags & SHEET_RELATIVE else end.Sheet,
+        )
+
+    left, top, sheet = corner(reference.Reference1)
+    right, bottom, _ = corner(reference.Reference2)
+    if (left, top) == (right, bottom):
+        return None
+    return document.Sheets.getCellRangeByPosition(left, top, right, bottom, sheet)

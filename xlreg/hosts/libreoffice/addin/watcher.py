@@ -24,6 +24,7 @@ from com.sun.star.util import XChangesListener, XModifyListener
 from . import COMMAND_MARK, falses, rules, stops
 from .formulas import Mender
 from .pause import pause
+from .scope import Snapshot
 from .syntax import OUR_FUNCTION, Grammar
 
 # A spreadsheet with more cells than this and no xlreg formula is not searched at every change.
@@ -134,7 +135,7 @@ class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
         state = errors, false_cells, names, [sheet.isProtected() for sheet in sheets]
         unseen = formulas - self._seen if state == self._state else formulas
         self._state, self._seen = state, formulas
-        mender = partial(Mender, document, self._grammar, has_falses=bool(false_cells))
+        mender = partial(Mender, Snapshot(document, self._grammar, bool(false_cells)))
         edits, doubtful = [], []
         for formula in sorted(unseen):
             sheet, row, column, text = formula
@@ -150,6 +151,7 @@ class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
             edits += _unless_broken(partial(mender(rule.cell, False).rule_edits, rule))
         if edits:
             _unrecorded(document, edits)
+            mender = partial(Mender, Snapshot(document, self._grammar, bool(false_cells)))
             calling = calling and rules.calling_rules(document)
         return self._still_misread(mender, doubtful, calling)
 
