@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from xlreg.books.batch.run import write_batch
+from xlreg.books.batch import batch as write_batch
 from xlreg.books.reports.single import write_report
 from xlreg.cli.flags import model_flags
 from xlreg.cli.reading_flags import reading_flags
@@ -77,7 +77,7 @@ def batch(
     is then 1.
     """
     with _progress_bar() as progress:
-        outcomes, notes = write_batch(
+        outcomes = write_batch(
             files,
             model,
             output,
@@ -87,7 +87,7 @@ def batch(
             **reading,
             **flags,
         )
-    for heading, names in notes.items():
+    for heading, names in outcomes.notes.items():
         more = f", and {len(names) - MOST_PRINTED:,} more" * (len(names) > MOST_PRINTED)
         click.echo(f"{heading}: {', '.join(names[:MOST_PRINTED])}{more}")
     failed = [outcome for outcome in outcomes if outcome.error]

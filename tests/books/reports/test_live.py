@@ -11,6 +11,7 @@ import pytest
 import xlreg
 from tests.books.reports.made_up import cells, sheets, shops
 from tests.office import Office
+from tests.r_answers import FOLDER
 from xlreg.hosts.embedded import calculate
 
 NOTICE = ("Summary", 3, 1)
@@ -38,6 +39,10 @@ def quarters():
     }
 
 
+def logit(model, **flags):
+    return FOLDER / "loans.csv", model, flags | {"logit": True}
+
+
 CASES = {
     "no predictor": (shops(), "sales ~ 1", {}),
     "one predictor": (shops(), "sales ~ ads", {}),
@@ -57,6 +62,13 @@ CASES = {
     "a level of one row": (shops().assign(kind=[*"ab" * 29, *"ac"]), "sales ~ kind", {}),
     "a perfect fit": ({"2020": [1, 2, 4, 9], "2021": [3, 5, 9, 19]}, "[2021] ~ [2020]", {}),
     "no spare row": ({"x": [1, 2], "y": [3, 8]}, "y ~ x", {}),
+    "a logit of two words": logit("default ~ debt + ln(income) + purpose"),
+    "a weighted logit": logit("owner ~ debt*purpose", weights="cases", where="month > 2"),
+    "tied probabilities": logit("I(default = 'No') ~ purpose", clusters="branch + month"),
+    "a logit with no intercept": logit(
+        "default ~ debt + I(2*debt)", intercept=False, weights="cases"
+    ),
+    "a logit with no predictor": logit("default ~ 1"),
 }
 
 

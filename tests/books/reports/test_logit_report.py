@@ -1,6 +1,5 @@
-"""A logit's report, in values and live, and through each command."""
+"""A logit's report, through each command. test_live.py has the live one."""
 
-import io
 import json
 
 import numpy as np
@@ -10,41 +9,17 @@ from click.testing import CliRunner
 
 import xlreg
 from tests.books.reports.made_up import columns, labelled, sheets
-from tests.books.reports.test_live import assert_same, without_stored_values
-from tests.office import Office
 from tests.r_answers import ANSWERS, FOLDER
 from xlreg.cli import main
-from xlreg.hosts.embedded import calculate
 
 LOANS, MODEL = FOLDER / "loans.csv", "default ~ debt + ln(income) + purpose"
 R_TABLE = ANSWERS["recipe/default"].reshape(-1, 4)
-CASES = {
-    "two words": (MODEL, {}),
-    "weights and a filter": ("owner ~ debt*purpose", {"weights": "cases", "where": "month > 2"}),
-    "tied probabilities": ("I(default = 'No') ~ purpose", {"clusters": "branch + month"}),
-    "no intercept": ("default ~ debt + I(2*debt)", {"intercept": False, "weights": "cases"}),
-    "no predictor": ("default ~ 1", {}),
-}
 
 
 def run(*arguments):
     result = CliRunner().invoke(main, list(map(str, arguments)))
     assert result.exit_code == 0, result.output
     return result.output
-
-
-@pytest.fixture(scope="module")
-def office():
-    with Office(extension=True) as running:
-        yield running
-
-
-@pytest.fixture(params=CASES)
-def pair(request, tmp_path):
-    model, flags = CASES[request.param]
-    values = xlreg.report(LOANS, model, tmp_path / "values.xlsx", logit=True, **flags)
-    live = xlreg.report(LOANS, model, tmp_path / "live.xlsx", logit=True, live=True, **flags)
-    return sheets(values), live
 
 
 def test_the_report_shows_rs_figures(tmp_path):
@@ -63,21 +38,6 @@ def test_the_report_shows_rs_figures(tmp_path):
     points = columns(book["Chart points"])
     assert points["Predicted"][1:] == pytest.approx(tenths["Probability"].tolist())
     assert points["Observed"][1:] == pytest.approx(tenths["Outcome"].tolist())
-
-
-def test_recalculated_by_the_embedded_engine(pair):
-    values, live = pair
-    assert_same(sheets(live), values)
-    calculation = calculate(without_stored_values(live))
-    assert not calculation.failures
-    assert_same(sheets(io.BytesIO(calculation.saved())), values)
-
-
-def test_recalculated_in_libreoffice(pair, office):
-    values, live = pair
-    with office.open(live) as book:
-        book.recalculate()
-        assert_same(book.values(), values)
 
 
 def test_the_fit_command():

@@ -31,6 +31,10 @@ ROWS_PER_PARCEL = 2000
 MOST_PER_PARCEL = 8
 
 
+class Outcomes(list[Outcome]):
+    notes: Notes  # as in the index: what was passed over, and older workbooks in the folder
+
+
 def batch(
     data: Any,
     model: str,
@@ -43,7 +47,7 @@ def batch(
     progress: Callable[[int, int], None] | None = None,
     force: bool = False,
     **flags: Any,
-) -> list[Outcome]:
+) -> Outcomes:
     """Write a report for each table, group or response into the folder `output`, and an index.
 
     `data` is what `report` takes, or a list of those. The keywords are the flags of `xlreg batch`.
@@ -51,22 +55,6 @@ def batch(
     is left running, `jobs` is how many workers to keep busy. `progress(done, total)` is called
     after each report.
     """
-    return write_batch(data, model, output, by, each, jobs, executor, progress, force, **flags)[0]
-
-
-def write_batch(
-    data: Any,
-    model: str,
-    output: PathLike,
-    by: str | None = None,
-    each: str | Sequence[str] | None = None,
-    jobs: int | None = None,
-    executor: Executor | None = None,
-    progress: Callable[[int, int], None] | None = None,
-    force: bool = False,
-    **flags: Any,
-) -> tuple[list[Outcome], Notes]:
-    """Gives the index's notes as well as the outcomes."""
     request, folder = Request.from_keywords(model, **flags), Path(output)
     each = [each] if isinstance(each, str) else list(() if each is None else each) or None
     _check(model, folder, each, jobs)
@@ -92,7 +80,7 @@ def write_batch(
 
     workers = min(jobs or core_count(), len(paths))
     parcels = _parcels(jobs_for(sources, request, by, each), len(paths) // (8 * workers))
-    outcomes: list[Outcome] = []
+    outcomes = Outcomes()
     with closing(results(_make_all, parcels, workers, executor)) as made:
         for (outcome, workbook), path in zip(chain.from_iterable(made), paths, strict=True):
             if workbook:
@@ -110,12 +98,11 @@ def write_batch(
         "Columns passed over (to fit one, name it in --each)": list(passed_over),
         "Workbooks in the folder that are not from this batch": _others(folder, current),
     }
-    notes = {heading: items for heading, items in notes.items() if items}
+    outcomes.notes = {heading: items for heading, items in notes.items() if items}
+    tail = read_options(request.options).tail
     with whole_file(index, force) as stream:
-        index_book(outcomes, notes, read_options(request.options).tail, request.family).write(
-            stream
-        )
-    return outcomes, notes
+        index_book(outcomes, outcomes.notes, tail, request.family).write(stream)
+    return outcomes
 
 
 def _others(folder: Path, current: list[PathLike]) -> list[str]:
