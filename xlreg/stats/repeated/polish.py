@@ -40,7 +40,7 @@ def polish(first: FirstPass, fits: Indices, rows: StackedRows) -> None:
         """In that unit, the whole part and the small part: (m, 1, rows) each."""
         return digit @ digits, rest @ digits + (digit + rest) @ rests
 
-    digits, rests = _cut(_centred(rows, own.centre), column_scale, bits)  # (m, p + 1, h) each
+    digits, rests = _cut_centred(rows, own.centre, column_scale, bits)  # (m, p + 1, h) each
     whole, small = residuals(digits, rests)
     sums = np.vecdot(digits, whole) + (np.vecdot(digits, small) + np.vecdot(rests, whole + small))
     gradient = (sums * column_scale[..., 0]).T[:-1] * (unit * 2.0**-bits)  # (p, m)
@@ -56,7 +56,7 @@ def polish(first: FirstPass, fits: Indices, rows: StackedRows) -> None:
     own.coef[0] = (whole + small).ravel() * (-unit * origin_scale)
     coef = own.coef + times(own.root, step)
 
-    # What is rounded is now the rests, each under 1/2, where it was whole columns and coefficients.
+    # What is rounded is now the rests, each under 1, where it was whole columns and coefficients.
     share = (math.sqrt(height) + size) * 2.0**-bits
     noise = share * accuracy.unrefined_noise(own.ss_gross, own.inflation)
     first.is_accurate[fits] = accuracy.has_accurate_coefficients(coef, own.variances, noise)
@@ -73,11 +73,17 @@ def _cut(value: Pair, scale: Array, bits: int) -> tuple[Array, Array]:
     return digit, rest
 
 
-def _centred(rows: StackedRows, centre: Array) -> Pair:
-    """(m, p + 1, h), weighted, with no rounding."""
-    heads, tails = two_sum(rows.heads, -centre.T[:, :, None])
-    if rows.tails is not None:
-        tails += rows.tails
-    if rows.root_weights is None:
-        return heads, tails
-    return multiply((heads, tails), (rows.root_weights[:, None], None))
+def _cut_centred(rows: StackedRows, centre: Array, scale: Array, bits: int) -> tuple[Array, Array]:
+    """The same for the centred and weighted columns, with nothing rounded but the rests."""
+    centre, roots = centre.T[:, :, None], rows.root_weights
+    if roots is not None and np.count_nonzero(roots * (roots - 1)):
+        heads, tails = two_sum(rows.heads, -centre)
+        if rows.tails is not None:
+            tails += rows.tails
+        return _cut(multiply((heads, tails), (roots[:, None], None)), scale, bits)
+    # With weights of only 0 and 1, it is several times quicker to cut first.
+    parts = _cut((rows.heads, rows.tails), scale, bits)
+    for part, of_centre in zip(parts, _cut((centre, None), scale, bits), strict=True):
+        part -= of_centre
+        rows.weigh(part)
+    return parts
