@@ -159,6 +159,14 @@ def test_perfect_windows_are_right_and_need_no_single_fits(name, se, monkeypatch
         assert_allclose([*fits.se[end], fits.r2[end]], [0, 0, 0, 0, right.r2])
 
 
+@pytest.mark.parametrize("gap", range(10, 20))
+def test_a_response_that_stands_still_before_a_gap_has_no_r_squared(gap):
+    """In a gap the centre is a later row, from which the constant differs."""
+    y, x = np.append(np.full(gap + 6, 0.7), noise(20)), noise(gap + 26, seed=1)
+    x[gap : gap + 6] = np.nan
+    assert np.isnan(xlreg.rolling(y, x, 12, 4).r2[: gap + 6]).all()
+
+
 def test_a_close_polynomial_is_not_mistaken_for_a_perfect_one():
     steps = np.arange(60.0)
     y, x = steps**2 + noise(60, 1e-5), steps + 46000

@@ -12,7 +12,9 @@ from xlreg.stats.arrays import Array, Indices, Mask
 from xlreg.stats.covariance import HC, Classical, Covariance, NeweyWest, Sandwich
 from xlreg.stats.distributions import Distribution, StudentT, Tail, t_statistic
 from xlreg.stats.estimators.ols import LeastSquares
+from xlreg.stats.lstsq.accuracy import LEAST_SPREAD
 from xlreg.stats.lstsq.problem import Problem
+from xlreg.stats.lstsq.rank import ROUNDING
 from xlreg.stats.repeated.first_pass import FirstPass, dot, row_squares
 from xlreg.stats.repeated.polish import polish
 from xlreg.stats.repeated.second_pass import SecondPass, StackedRows, refine, reorthogonalise
@@ -27,6 +29,9 @@ SINGULAR_INFLATION = 1e14  # near 1 / EPSILON the first pass has no correct digi
 # Forming the meat leaves errors of EPSILON times the classical variance. A robust variance that is
 # at least this share of it is therefore within `accuracy.TOLERANCE`.
 LEAST_ROBUST_SHARE = 1e-3
+# A y that is constant to within rounding fits perfectly, but has no R-squared. If it is in range,
+# its slopes explain under this share of its squares about the centre, and a single fit decides.
+FLAT = (4 * ROUNDING / LEAST_SPREAD) ** 2
 
 SecondPassMethod = Callable[[FirstPass, StackedRows, Indices], SecondPass]
 
@@ -121,9 +126,11 @@ class Fits:
     def _record_second_pass(self, places: Indices, second: SecondPass) -> Mask:
         """Returns which of the fits are settled."""
         settled = second.is_accurate
+        if np.count_nonzero(is_perfect := second.ss_error == 0):
+            slopes, whole = self._of_slopes(second.effects), second.effects
+            settled = settled & ~(is_perfect & (dot(slopes, slopes) < FLAT * dot(whole, whole)))
         variances = row_squares(second.root) * (second.ss_error / self.df[places])
         if isinstance(self.covariance, Sandwich):
-            is_perfect = second.ss_error == 0
             robust = self._robust_variances(self.covariance, places, second)
             settled = settled & (
                 is_perfect | (robust >= LEAST_ROBUST_SHARE * variances).all(axis=0)
