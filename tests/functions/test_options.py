@@ -103,3 +103,10 @@ def test_no_option_is_ignored(option):
         if result == calculate(name, without, changes):
             ignoring.append(name)
     assert ignoring == []
+
+
+@pytest.mark.parametrize("name", ["OLS_SLOPE", "OLS_TABLE", "OLS_TSTAT", "OLS_R2", "OLS_SUMMARY"])
+@pytest.mark.parametrize("const", [True, False])
+def test_linests_third_argument_is_not_ignored(name, const):
+    with pytest.raises(XlregError, match="intercept=false"):
+        FUNCTIONS[name].calculate("y ~ x", ROWS, const)

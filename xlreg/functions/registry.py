@@ -13,7 +13,7 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from xlreg.cells.read.arguments import is_omitted
+from xlreg.cells.read.arguments import is_omitted, refuse_logical
 from xlreg.cells.read.ranges import single
 from xlreg.cells.read.values import LONGEST_TEXT, Grid, Result
 from xlreg.errors import NUM, VALUE, XlregError
@@ -101,7 +101,7 @@ class Function:
         own = {}
         with np.errstate(all="ignore"):  # what is not finite becomes an error value
             for (argument, reader), given in zip(self._readers, cells[self._own], strict=True):
-                if not (argument.optional and (given is None or is_omitted(single(given)))):
+                if not (argument.optional and _is_left_out(given, argument.name)):
                     own[argument.name] = reader.read(given, argument.name)
             if self._data is None:
                 result = self._body(**own)
@@ -110,6 +110,14 @@ class Function:
                 result = self._body(data, **own)
         is_one_cell = isinstance(result, list) and len(result) == len(result[0]) == 1
         return result[0][0] if is_one_cell else result
+
+
+def _is_left_out(cells: Any, name: str) -> bool:
+    if cells is None:
+        return True
+    if name != "new_x":
+        refuse_logical(single(cells), name)
+    return is_omitted(single(cells))
 
 
 FUNCTIONS: dict[str, Function] = {}

@@ -63,3 +63,25 @@ def test_a_batch_looks_for_the_level_in_the_whole_table(tmp_path, live):
     assert [outcome.n for outcome in outcomes] == [7, 8, 8]
     with pytest.raises(xlreg.XlregError, match="No row of note is 'odd'"):
         xlreg.batch(data, "y ~ x", tmp_path / "b", where="note <> 'odd'", **flags)
+
+
+@pytest.mark.parametrize(
+    ("condition", "reason"),
+    [
+        ("Date >= 2021-01", "worked out as arithmetic"),
+        ("01/2021 <= Date", "worked out as arithmetic"),
+        ("Year <> 2020-2021", "worked out as arithmetic"),
+        ("year(Date) <> 2020/21", "worked out as arithmetic"),
+        ("Year >= 21", "give a year such as 2024"),
+        ("Year <= 202101", "give a year such as 2024"),
+        ("Date >= 21", "not written as they are"),
+        ("year(Date) >= 21", "is a year such as 2024"),
+        ("x > 100", "No row passes the filter"),
+    ],
+)
+def test_a_condition_that_means_something_else_than_it_seems(condition, reason):
+    months = [f"{2020 + month // 12}-{month % 12 + 1:02}" for month in range(24)]
+    rows = table(y=Y, x=X, Date=months, Year=2020 + X // 12)
+    assert reason in udfs.OLS_TABLE("y ~ x", rows, weights=condition)[0][1]
+    sound = "Date > 0 and Year >= 2021 and x > 2000/2000"
+    assert udfs.OLS_STAT("y ~ x", rows, "n", weights=sound) == 12

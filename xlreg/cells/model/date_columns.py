@@ -19,7 +19,7 @@ from xlreg.cells.read.values import number_in, text_of
 from xlreg.errors import XlregError
 from xlreg.stats.arrays import Array
 
-Packed = Literal["yyyymm", "yyyymmdd", "yymmdd", "yyyy.mm", "yyyyq", "yyyy.q", "yyyyww"]
+Packed = Literal["yyyymm", "yyyymmdd", "yymmdd", "yyyy.mm", "yyyyq", "yyyy.q", "yyyyww", "yymm"]
 Notation = Literal["serial", "year", "count", Packed]
 
 ROWS_SAMPLED = 8
@@ -53,6 +53,10 @@ _NOTATIONS: dict[Notation, tuple[int, int, list[int]]] = {
     "yyyymm": (1600_01, 2200_12, [1, 3, 89, 91, 100]),
     "yyyymmdd": (1600_01_01, 2200_12_31, [1, 7, *range(97, 104), 10_000]),
 }
+
+
+class YearLast(XlregError):
+    """Dates such as 1022024 do not sort, and do not say which part is the month."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,7 +191,7 @@ def starts_like_dates(table: Block, j: int) -> bool:
     return any(
         low <= first <= high and (is_whole or notation == "year")
         for notation, (low, high, _) in _NOTATIONS.items()
-    ) or (is_whole and bool(_DATE.search(table.names[j])) and first >= 10_01_01)
+    ) or (is_whole and bool(_DATE.search(table.names[j])) and first > 1000)
 
 
 def _numbers(column: Column) -> Array | None:
@@ -217,6 +221,13 @@ def _notation(distinct: Array, header: str) -> Notation:
         return "yyyy.q"
     if _is_year_and_part(distinct, 100, 53):
         return "yyyyww"
+    if _is_year_and_part(distinct + 2000_00, 100, 12) and distinct[0] > 1000:
+        return "yymm"
+    if (_DATE.search(header) or period_named(header)) and _ends_in_year(distinct):
+        raise YearLast(
+            f"{header[:40]} holds dates such as {distinct[-1]:.0f}, with the year last; enter them "
+            "as real dates, or write them like 2024-01-31."
+        )
     for notation, (low, high, _) in _NOTATIONS.items():
         if not len(distinct) or distinct[0] < low or distinct[-1] > high:
             continue
@@ -249,6 +260,14 @@ def _is_year_and_part(distinct: Array, base: int, parts: int) -> bool:
     return bool(is_valid) and _mostly(np.delete(np.diff(distinct), turns[ends]), [1])
 
 
+def _ends_in_year(distinct: Array) -> bool:
+    if len(distinct) < 4 or distinct[0] < 1_0000 or distinct[-1] > 31_12_2100:
+        return False
+    years = distinct % 10_000
+    is_valid = np.isin(years, range(1900, 2101)).all() and np.ptp(distinct // 10_000) > 1
+    return bool(is_valid and np.ptp(years) < len(distinct))
+
+
 def _is_yymmdd(distinct: Array) -> bool:
     """Only years from 10 on, which cannot be mistaken for serial numbers."""
     if len(distinct) < 3 or distinct[0] < 10_01_01 or distinct[-1] > 99_12_31:
@@ -272,6 +291,8 @@ def _dating(name: str, values: Array, notation: Notation, is_sure: bool) -> Dati
     elif notation in ("yyyyq", "yyyy.q"):
         years, quarters = np.divmod(np.rint(values * (10 if notation == "yyyy.q" else 1)), 10)
         values = _serial(years, 3 * quarters - 2)
+    elif notation == "yymm":
+        values = _serial(values // 100 + np.where(values < 30_00, 2000, 1900), values % 100)
     elif notation == "yyyyww":
         values = _monday(*np.divmod(values, 100))
     elif notation in ("yyyymmdd", "yymmdd"):

@@ -10,6 +10,7 @@ from xlreg.cells.formula.parser import needs_time
 from xlreg.cells.formula.term_map import INTERCEPT
 from xlreg.cells.model.design import Design, build_design
 from xlreg.cells.model.outcomes import check_outcomes
+from xlreg.cells.model.sample import read_sample
 from xlreg.cells.model.spec import Spec
 from xlreg.cells.read.ranges import nearest
 from xlreg.cells.read.values import Cell, number_in, text_of
@@ -140,3 +141,5 @@ def _check_no_empty_column(spec: Spec) -> None:
     for column in spec.columns:
         if column.is_numeric and np.isnan(column.numbers(spec.options.missing)).all():
             raise XlregError(f"{column.name} has no values; fill it or leave it out.", NUM)
+    if spec.weighting.filters and not read_sample(spec).usable.any():
+        raise XlregError("No row passes the filter; correct it.", NUM)

@@ -8,6 +8,8 @@ import numpy as np
 from xlreg.cells.formula.expressions import FUNCTIONS, Node
 from xlreg.cells.formula.parser import columns_in, needs_time, nodes_in
 from xlreg.cells.formula.variables import Values, Variables, complete_rows
+from xlreg.cells.model.date_columns import starts_like_dates
+from xlreg.cells.model.date_notation import EARLIEST, check_notation
 from xlreg.cells.model.design import Design, plain_problem
 from xlreg.cells.model.fitted import Model
 from xlreg.cells.model.new_times import NewTimes, unit_name
@@ -47,6 +49,19 @@ class NewRows:
             self.problem = plain_problem(np.zeros(len(self.used)), x, spec.intercept, self.used)
         else:
             self._code_terms(by_name)
+        if not design.is_plain_range or max(design.problem.x[0].tolist()) >= EARLIEST:
+            for j in set(spec.predictor_columns) & self._places.keys():
+                self._check_dates(j)
+
+    def _check_dates(self, j: int) -> None:
+        table = self._design.spec.source.table
+        if table.holds_dates(j) or starts_like_dates(table, j):
+            new = self._table.found_numbers(self._places[j])
+            for number in {
+                np.fmin.reduce(new, initial=np.nan),
+                np.fmax.reduce(new, initial=np.nan),
+            }:
+                check_notation(table, j, float(number))
 
     def _code_terms(self, by_name: bool) -> None:
         design, spec = self._design, self._design.spec

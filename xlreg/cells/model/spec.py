@@ -12,7 +12,7 @@ from xlreg.cells.formula.parser import Formula, columns_in, nodes_in, parse_form
 from xlreg.cells.model.clusters import cluster_names, read_clusters
 from xlreg.cells.model.conditions import check_conditions
 from xlreg.cells.model.date_columns import dating_among_labels
-from xlreg.cells.model.packed_dates import check_no_packed_dates
+from xlreg.cells.model.date_notation import check_no_packed_dates
 from xlreg.cells.model.totals import NO_TOTALS, Totals
 from xlreg.cells.model.weights import Weighting, read_weighting
 from xlreg.cells.read.columns import Column

@@ -19,6 +19,15 @@ def is_omitted(cell: Any) -> bool:
     return is_blank(cell) or (isinstance(cell, (int, float)) and cell == 0)
 
 
+def refuse_logical(cell: Any, name: str) -> None:
+    """LINEST takes FALSE after x to mean no intercept."""
+    if isinstance(cell, bool):
+        raise XlregError(
+            f"{name} cannot be {text_of(cell)}; to leave out the intercept, give the option "
+            "intercept=false."
+        )
+
+
 def read_cell(cells: Any, name: str) -> Any:
     cell = single(cells)
     if isinstance(cell, (tuple, list, np.ndarray)):

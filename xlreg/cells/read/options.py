@@ -16,6 +16,7 @@ from xlreg.cells.read.arguments import (
     read_count,
     read_number,
     read_positive,
+    refuse_logical,
 )
 from xlreg.cells.read.limits import check_degree
 from xlreg.cells.read.ranges import as_rows, filled_span, raise_if_error, single, width_of
@@ -191,6 +192,7 @@ def read_summary_options(cells: Any, *own: str) -> Options:
 def _pairs(cells: Any) -> list[tuple[Any, Any]]:
     if isinstance(cells, Mapping):
         return list(cells.items())
+    refuse_logical(cells, "options")
     if is_omitted(cells):
         return []
     raise_if_error(cells, "options")

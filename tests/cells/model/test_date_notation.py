@@ -15,6 +15,7 @@ DAYS = [datetime.date(2020, 12, 20) + datetime.timedelta(int(step)) for step in 
 WEEKS = [(datetime.date(2020, 11, 2) + datetime.timedelta(7 * int(s))).isocalendar() for s in STEPS]
 PACKED = {
     "yyyymm": 202001.0 + STEPS // 12 * 100 + STEPS % 12,
+    "yymm": 2001.0 + STEPS // 12 * 100 + STEPS % 12,
     "yyyymmdd": np.array([float(f"{day:%Y%m%d}") for day in DAYS]),
     "yyyyq": 20201.0 + STEPS // 4 * 10 + STEPS % 4,
     "yyyyww": np.array([100.0 * week.year + week.week for week in WEEKS]),
@@ -62,3 +63,27 @@ def test_they_may_be_compared_and_taken_apart(model):
 )
 def test_other_numbers_are_numbers(x):
     assert udfs.OLS_SLOPE("y ~ x", table(y=Y, x=x)) == approx(np.polyfit(x - x[0], Y, 1)[0])
+
+
+@pytest.mark.parametrize("model", ["y ~ Date", "y ~ trend()", "y ~ lag(y)"])
+@pytest.mark.parametrize("spelling", ["%d%m%Y", "%m%d%Y"])
+def test_dates_with_the_year_last_stop_whatever_needs_them(model, spelling):
+    rows = table(y=Y, x=STEPS, Date=[float(day.strftime(spelling)) for day in DAYS])
+    assert "with the year last" in udfs.OLS_TABLE(model, rows)[0][1]
+    assert udfs.OLS_SLOPE("y ~ x", rows) == approx(np.polyfit(STEPS, Y, 1)[0])
+
+
+@pytest.mark.parametrize(
+    ("column", "wrong", "right", "step"),
+    [
+        ({"Date": DAYS}, [2021.0, 20210113.0], "2021-01-13", 24),
+        ({"Year": 2000.0 + STEPS}, [24.0, "2024-01-01"], 2024.0, 24),
+    ],
+)
+def test_a_new_date_is_written_as_the_datas_are(column, wrong, right, step):
+    (name,), rows = column, table(y=Y, **column)
+    y, x = [row[:1] for row in rows], [row[1:] for row in rows]
+    for data in (f"y ~ {name}", rows), (y, x):
+        for new in wrong:
+            assert "not written as they are" in udfs.OLS_PREDICT(*data, new)[0][1]
+        assert udfs.OLS_PREDICT(*data, right) == approx(np.polyval(np.polyfit(STEPS, Y, 1), step))
