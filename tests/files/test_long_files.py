@@ -4,17 +4,19 @@ import csv
 import io
 import random
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 from tests.files.samples import table_of
 from xlreg.errors import XlregError
-from xlreg.files.formats import splitting, text
+from xlreg.files.formats import blocks, long_text
 from xlreg.files.read import read_table
 from xlreg.files.wanted import Wanted
 
-HEIGHT, ROW = 30_000, 20_000
+HEIGHT, ROW = 60_000, 20_000
 Y = np.random.default_rng(1).normal(900, 300, HEIGHT).round(4)
 
 
@@ -103,52 +105,98 @@ def test_identifiers_far_down(tmp_path, ids):
 
 SLIPS = ["", "NA", "-", "1,5", "1.5", "0,125", "0.125", "1.000", "1,000", "12.345,678", "1,234.5.6"]
 SLIPS += ["1234,567", "1,23", "$5", "€5", "5$5", "5%", "-987654321", 'a"b', "1,234,567", "1_000"]
-SLIPS += ["(5", "(-5)", "5 6", "1 234", "1'234"]
+SLIPS += ["(5", "(-5)", "5 6", "1 234", "1'234", "inf", "nan", "0x1F", "+7", "1e3", "007", " "]
+SLIPS += ["1.5M", "3M", "(0,125)", "\N{MINUS SIGN}1.5e-005", "5-", "1" * 17, "2024-01-31"]
 
 
 def spelled_file(chance):
     """Whole numbers, decimals and words, with gaps and now and then a slip."""
     marks = str.maketrans(",.", chance.choice([",.", ".,", "'.", " ,", "\xa0,"]))
-    negative = chance.choice([r"-\1", r"(\1)"])
-    form, gap = chance.choice(["{:.2f}", "{:,.2f}", "${:,.2f}"]), chance.choice(["", "NA", None])
+    negative = chance.choice([r"-\1", r"-\1", r"(\1)"])
+    form = chance.choice(["{:.2f}", "{:.2f}", "{:.3f}", "{:,.0f}", "{:,.2f}", "${:,.2f}", "{:e}"])
+    gap = chance.choice(["", "NA", None])
+    sizes = chance.choice([(0, 7), (0, 7), (2, 2)])
     rows = [["n", "y", "x", "word"]]
     for _ in range(400):
-        decimals = [chance.gauss(0, 10 ** chance.randint(0, 7)) for _ in range(2)]
+        decimals = [
+            chance.choice([1, -1]) * chance.uniform(0.1, 9) * 10 ** chance.randint(*sizes)
+            for _ in range(2)
+        ]
         row = [str(chance.randint(0, 99)), *(form.format(d).translate(marks) for d in decimals)]
-        row = [re.sub("-(.*)", negative, cell) for cell in row]
+        row = [re.sub("^-(.*)", negative, cell) for cell in row]
         row.append(chance.choice(["a", "", "NA", "b, c. $1,234.50", "d,,e;;f"]))
         rows.append([gap if gap is not None and chance.random() < 0.1 else cell for cell in row])
     for _ in range(chance.choice([0, 1, 1, 2])):
         rows[chance.randrange(200, 400)][chance.randrange(3)] = chance.choice(SLIPS)
     quoting = chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
-    csv.writer(stream := io.StringIO(), delimiter=chance.choice(",;\t"), quoting=quoting).writerows(
-        rows
-    )
+    csv.writer(
+        stream := io.StringIO(), delimiter=chance.choice(",;\t "), quoting=quoting
+    ).writerows(rows)
     return stream.getvalue()
 
 
-def as_read(folder, content):
+def as_read(folder, content, decimal):
     """Each column's cells, or that it is in doubt."""
-    table = table_of(folder, content)
+    try:
+        table = table_of(folder, content, decimal=decimal)
+    except XlregError as fault:
+        return str(fault)
     columns = map(table.converted, table.names)
-    return [bool(c.doubt) or repr(list(c.values)) for c in columns], list(table.row_numbers)
+    cells = [
+        bool(c.doubt) or [cell if cell == cell else None for cell in c.values] for c in columns
+    ]
+    return cells, list(table.row_numbers)
 
 
 def check_both_splitters(folder, monkeypatch, seed):
-    content = spelled_file(random.Random(seed))
-    monkeypatch.setattr(text, "_BLOCK", 10**7)
-    expected = as_read(folder, content)
-    monkeypatch.setattr(text, "_BLOCK", 2000)
-    monkeypatch.setattr(text, "_LEAST_LINES", 1)
-    monkeypatch.setattr(splitting, "_MOST_REMEMBERED", 3)
-    assert as_read(folder, content) == expected, seed
+    content, decimal = spelled_file(random.Random(seed)), [None, None, "point", "comma"][seed % 4]
+    monkeypatch.setattr(blocks, "_USUAL", 10**7)
+    expected = as_read(folder, content, decimal)
+    monkeypatch.setattr(blocks, "_USUAL", 2000)
+    monkeypatch.setattr(blocks, "_AT_AN_END", 2000)
+    monkeypatch.setattr(blocks, "_LEAST_LINES", 1)
+    assert as_read(folder, content, decimal) == expected, seed
 
 
-def test_numpy_reads_as_csv_does(tmp_path, monkeypatch):
-    quick, by_numpy = [], splitting.Splitter._add_by_numpy
+def test_arrow_reads_as_csv_does(tmp_path, monkeypatch):
+    types, piece = [], long_text.EvenReader._piece
     monkeypatch.setattr(
-        splitting.Splitter, "_add_by_numpy", lambda *a: quick.append(by_numpy(*a)) or quick[-1]
+        long_text.EvenReader, "_piece", lambda *a: types.append(str(a[1].type)) or piece(*a)
     )
-    for seed in range(80):
+    for seed in range(100):
         check_both_splitters(tmp_path, monkeypatch, seed)
-    assert np.mean(quick) > 0.5
+    assert min(map(types.count, ["int64", "double", "string"])) > 100
+
+
+@pytest.mark.parametrize(
+    ("last", "decimal", "first"),
+    [
+        ("2.345", None, 1.234),
+        ("2.345", "comma", 1234),
+        ("2.345.678", None, 1234),
+        ("2,5", None, 1234),
+    ],
+)
+def test_only_the_end_tells_the_decimal_mark(tmp_path, last, decimal, first):
+    content = "y\tx\n" + "1.234\t1\n" * 3 * HEIGHT + f"{last}\t1\n"
+    assert set(table_of(tmp_path, content, decimal=decimal).column("y")[:-1]) == {first}
+
+
+def test_codes_that_turn_to_words_keep_their_spelling(tmp_path):
+    codes = ["007"] * HEIGHT + ["A7"] * (HEIGHT + 1)
+    table = table_of(tmp_path, "code,y\n" + "".join(f"{code},1.5\n" for code in codes))
+    assert table.column("code") == codes
+
+
+def test_identifiers_below_a_long_preamble(tmp_path):
+    ids = ["7", "007"] * HEIGHT
+    content = "a,b\n" + "1,2\n" * 9000 + "\ny,id\n" + "".join(f"1.5,{each}\n" for each in ids)
+    assert table_of(tmp_path, content, "y ~ C(id)").column("id") == ids
+
+
+def test_a_long_file_does_not_load_pandas(tmp_path):
+    """Arrow imports it for most conversions, which would take a third of the whole job."""
+    (path := tmp_path / "data.csv").write_text(content("NA,7,a", '"${y:,}",{x},a'))
+    script = "from xlreg.files.read import *; read_table(input()); import sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], input=str(path), text=True)
+    assert {"pyarrow.compute", "pandas"} & set(loaded.split()) == {"pyarrow.compute"}

@@ -14,6 +14,7 @@ from xlreg.files.decimals import likely_mark, proven_marks, reads_both_ways
 from xlreg.files.grid import (
     BLANK,
     DATE,
+    LONG_IDENTIFIER,
     MARKER,
     NUMBER,
     UNCALCULATED,
@@ -39,7 +40,6 @@ Values = Array | list[Cell]
 _MEASURE = re.compile(r"(.*9)(\s[^\d\s]{1,9}|[a-zKMBT\u00b0][^\d\s]{0,4})")
 # Such as 2.5 metres, Rp 2.000 or 12 lb; unlike E11.9, 1st or 2 rooms.
 _NUMBER_AMONG_WORDS = re.compile(r"(?:\S{1,3} )?-?[9.,]*9[.,]9+(?:[^9.,]\D*)?|9+ [a-z]{1,2}")
-_LONG_IDENTIFIER = "9" * 16  # more digits than a double holds
 _BOOLEANS = {"true": True, "false": False}
 
 
@@ -101,7 +101,7 @@ class Unread:
         except _Doubt as doubt:
             cells = [None if cell == UNCALCULATED else _tidy(cell) for cell in self.raw.tolist()]
             return FileColumn(cells, str(doubt))
-        is_long = any(s.strip().startswith(_LONG_IDENTIFIER) for s in self.raw.shapes_in_use)
+        is_long = any(s.strip().startswith(LONG_IDENTIFIER) for s in self.raw.shapes_in_use)
         if isinstance(values, np.ndarray) and (self.is_identifier or is_long):
             values = _as_identifiers(self.raw, values)
         return FileColumn(values)
@@ -173,8 +173,9 @@ class Unread:
 
         is_number, mark = raw.has_shape(shapes.__contains__), self._decimal_mark()
         numbers, rest = raw.numbers.copy(), raw.only(~is_number)
-        in_bulk = is_number & raw.has_shape(lambda shape: suits_bulk(shape, mark))
-        numbers[raw.rows[in_bulk]] = parse_in_bulk(raw.cells[in_bulk].tolist(), mark)
+        bulk = {shape for shape in shapes if suits_bulk(shape, mark)}
+        in_bulk = raw.has_shape(bulk.__contains__)
+        numbers[raw.rows[in_bulk]] = parse_in_bulk(raw.cells[in_bulk].tolist(), bulk, mark)
         singly = is_number & ~in_bulk
         numbers[raw.rows[singly]] = [parse_number(text, mark) for text in raw.cells[singly]]
         if self.spelling.missing.none:

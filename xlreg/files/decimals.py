@@ -8,7 +8,7 @@ from xlreg.files.grid import NUMBER, RawColumn
 from xlreg.files.numbers import COMMA, POINT, currency_in, decimal_marks
 
 _POINT_CURRENCIES = ("", "$", "\u00a3", "USD", "GBP")
-_AFTER_ZERO = {mark: re.compile(rf"0(?<![0-9]0)[0-9]*[{mark}]") for mark in (POINT, COMMA)}
+AFTER_ZERO = {mark: rf"(?:^|[^0-9])0[0-9]*[{mark}]" for mark in (POINT, COMMA)}
 
 
 def proven_marks(raw: RawColumn) -> set[str]:
@@ -20,7 +20,7 @@ def proven_marks(raw: RawColumn) -> set[str]:
     # 0,125 has the shape of 1,125, but cannot hold a thousands separator.
     for mark in {POINT, COMMA} - marks:
         is_unsure = any(mark in shape and reads_both_ways(shape) for shape in shapes)
-        if is_unsure and _AFTER_ZERO[mark].search("\0".join(raw.texts(reads_both_ways))):
+        if is_unsure and re.search(AFTER_ZERO[mark], "\0".join(raw.texts(reads_both_ways))):
             marks.add(mark)
     return marks
 
@@ -49,5 +49,5 @@ def _hints_at_thousands(raw: RawColumn, delimiter: str) -> bool:
     if delimiter == ",":  # a file of a place that writes decimal points
         return any(re.fullmatch(r"\D*999\D*", shape) for shape in whole)
     # A spreadsheet takes 950 as a number, and leaves 1.020 as text.
-    has_whole = bool(whole) or not np.isnan(raw.numbers).all()
+    has_whole = bool(whole) or not (delimiter or np.isnan(raw.numbers).all())
     return has_whole or any(currency_in(shape) not in _POINT_CURRENCIES for shape in shapes)

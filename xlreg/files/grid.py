@@ -4,7 +4,7 @@ import datetime
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,9 +27,20 @@ Kinds = NDArray[np.int8]
 # Stands in a cell whose formula has no stored value.
 UNCALCULATED = "#UNCALCULATED!"
 
+LONG_IDENTIFIER = "9" * 16  # opens the shape of more digits than a double holds
+
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _MANY_SHAPES = 200
 _STORED_DATE = "9999-99-99"  # the shape given to a workbook's dates
+
+
+class Piece(NamedTuple):
+    """Some rows of a text file's column."""
+
+    numbers: Array  # NaN wherever no number came ready
+    rows: Indices  # of the other cells
+    texts: list[str]  # distinct
+    places: Indices  # of each other cell among the texts
 
 
 @dataclass
@@ -57,6 +68,17 @@ class RawColumn:
         shapes, shape_of = factorize("\0".join(texts).encode().translate(_NINES).split(b"\0"))
         cells = np.fromiter(distinct, object, len(distinct))
         return cls(numbers, rows, cells[places], list(map(bytes.decode, shapes)), shape_of[places])
+
+    @classmethod
+    def of_pieces(cls, numbers: Array, pieces: list[Piece]) -> "RawColumn":
+        texts: list[str] = []
+        places = []
+        for piece in pieces:
+            places.append(len(texts) + piece.places)
+            texts += piece.texts
+        rows = np.concatenate([piece.rows for piece in pieces])
+        column = cls.of_distinct(numbers, rows, texts, np.concatenate(places))
+        return column.only(column.has_shape(bool)) if "" in column.shapes else column
 
     @classmethod
     def of(cls, cells: Sequence[Cell]) -> "RawColumn":

@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Iterable
 
 import orjson
 
@@ -22,10 +23,9 @@ _DASHES_AND_APOSTROPHES = str.maketrans("\u2212\u2013\u2019", "--'")
 # An accounting format shows zero as a dash, beside its currency or padded on both sides.
 _ACCOUNTING_ZERO = re.compile(rf" +- {{2,}}| *{CURRENCY} *- *| *- *{CURRENCY} *")
 
-_EXPONENTS = {b"%": b"e-2", b"K": b"e3", b"M": b"e6", b"B": b"e9"}
-_ORNAMENTS = bytes(set(range(256)) - set(b"\x000123456789.,eE+-(%KMB"))
-# The zero byte between two texts becomes a comma, and an opening parenthesis a minus sign.
-_AS_JSON = {POINT: bytes.maketrans(b"\0(", b",-"), COMMA: bytes.maketrans(b"\0(,", b",-.")}
+# What a plain number has in place of an ornament. The others are dropped.
+_MEANINGS = {"(": "-", "\u2212": "-", "%": "e-2", "K": "e3", "M": "e6", "B": "e9"}
+_ORNAMENT = re.compile(rf"{CURRENCY}|[^-+9eE]")
 
 
 def _digits_with(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -55,27 +55,36 @@ def currency_in(text: str) -> str:
     return found[0] if found else ""
 
 
-def parse_in_bulk(texts: list[str], decimal: str) -> list[float]:
-    """Texts of shapes that pass `suits_bulk`. They are stripped to a JSON list of numbers."""
-    thousands = b"," if decimal == POINT else b"."
-    listed = "\0".join(texts).encode().translate(_AS_JSON[decimal], _ORNAMENTS + thousands)
-    for sign, exponent in _EXPONENTS.items():
-        listed = listed.replace(sign, exponent)
+def parse_in_bulk(texts: list[str], shapes: Iterable[str], decimal: str) -> list[float]:
+    """Texts of shapes that pass `suits_bulk`."""
+    listed = "\0".join(texts)
+    for old, new in replacements(shapes, decimal).items():
+        listed = listed.replace(old, new)
     try:
         # orjson rounds as float() does, at several times the speed, but refuses 007, .5 and +1.
-        return orjson.loads(b"[%s]" % listed)
+        return orjson.loads("[{}]".format(listed.replace("\0", ",")))
     except orjson.JSONDecodeError:
-        return list(map(float, listed.split(b",")))
+        return list(map(float, listed.split("\0")))
+
+
+def replacements(shapes: Iterable[str], decimal: str) -> dict[str, str]:
+    """Made in order, they leave plain numbers."""
+    meanings = _MEANINGS | {decimal: POINT}
+    changes = {old: meanings.get(old, "") for old in _ORNAMENT.findall("9".join(shapes))}
+    # Whatever is dropped goes first: Kr before it loses its K, and points before commas turn.
+    order = sorted(changes, key=lambda old: (bool(changes[old]), -len(old)))
+    return {old: changes[old] for old in order if changes[old] != old}
 
 
 @functools.lru_cache(maxsize=4096)
 def suits_bulk(shape: str, decimal: str) -> bool:
-    """Whether merely dropping a number's ornaments reads it rightly, as for $1,234 but not 5-."""
+    """Whether merely replacing a number's ornaments reads it rightly, as for $1,234 but not 5-."""
+    example = shape.replace("9", "1")  # an exponent of nines would leave nothing to compare
     try:
-        in_bulk = [float(number) for number in parse_in_bulk([shape], decimal)]
+        in_bulk = [float(number) for number in parse_in_bulk([example], [shape], decimal)]
     except ValueError:
         return False
-    return in_bulk == [parse_number(shape, decimal)]
+    return in_bulk == [parse_number(example, decimal)]
 
 
 def parse_number(text: str, decimal: str) -> float | None:

@@ -71,6 +71,10 @@ class Reading:
             raise XlregError("--period is for --join; name the second file, or remove it.")
 
     @property
+    def mark(self) -> str | None:
+        return self.decimal and {"point": POINT, "comma": COMMA}[self.decimal]
+
+    @property
     def options(self) -> dict[str, str]:
         """What the fit must know as well."""
         options = {"totals": self.totals} if self.totals else {}
@@ -110,7 +114,8 @@ def _grid(path: Path, wanted: Wanted, reading: Reading) -> RawGrid:
             raise XlregError(f'{path.name} is text, with no sheet "{sheet}"; leave out --sheet.')
         text, is_unicode = decoded(data, path.name, reading.encoding)
         del data  # a third of the memory that a long file takes
-        return replace(read_text(text, path.name, wanted.identifiers), is_unicode=is_unicode)
+        grid = read_text(text, path.name, wanted.identifiers, reading.mark)
+        return replace(grid, is_unicode=is_unicode)
 
     from xlreg.files.formats.workbooks import Workbook  # a text file need not wait for calamine
 
@@ -172,9 +177,8 @@ def _table(located: Located, wanted: Wanted, reading: Reading) -> Table:
         if name or (raw.kinds != BLANK).any():
             headers[column_letters(data.first_column + place)] = name
             columns.append(missing.out_of(raw))
-    decimal = reading.decimal and {"point": POINT, "comma": COMMA}[reading.decimal]
     marks = frozenset().union(*map(proven_marks, columns))
-    spelling = Spelling(decimal, reading.dates, missing, data.delimiter, marks)
+    spelling = Spelling(reading.mark, reading.dates, missing, data.delimiter, marks)
 
     unread: dict[str, FileColumn | Unread] = {
         name: Unread(raw, data.row_numbers, spelling, name_key(name) in wanted.identifiers)

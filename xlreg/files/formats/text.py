@@ -2,27 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import chain
 
 import charset_normalizer
 
 from xlreg.errors import XlregError
-from xlreg.files.formats.splitting import Splitter, csv_rows
+from xlreg.files.formats.splitting import csv_rows, split
 from xlreg.files.grid import NUMBER, RawGrid, kind_of_shape
 
 # In order of preference. Wider guessing misreads short files that are mostly digits.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 DELIMITERS = "\t;|,"
 
-_BLOCK = 200_000  # characters, which stay in the processor's cache
-_LEAST_LINES = 500  # in a block, since each of its columns has a fixed cost
 _SAMPLE_CHARACTERS = 60_000
 _SAMPLE_LINES = 100
-_REST_OF_QUOTED_CELL = re.compile(r'[^"]*"(?:[^"\n]|"[^"]*")*\n')
 
 
-def read_text(text: str, name: str, identifiers: Collection[str] = ()) -> RawGrid:
+def read_text(text: str, name: str, identifiers: Collection[str], decimal: str | None) -> RawGrid:
     """Columns headed by one of `identifiers` stay text, whatever they look like."""
     if re.match(r"\s*<", text) and re.search(r"<table\b", text, re.IGNORECASE):
         raise XlregError(
@@ -31,11 +28,7 @@ def read_text(text: str, name: str, identifiers: Collection[str] = ()) -> RawGri
         )
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    line_count = text.count("\n") + 1
-    splitter = Splitter(name, _delimiter(text), line_count, identifiers)
-    for block in _blocks(text, max(_BLOCK, _LEAST_LINES * len(text) // line_count)):
-        splitter.add(block)
-    return splitter.grid()
+    return split(text, name, _delimiter(text), identifiers, decimal)
 
 
 def decoded(data: bytes, name: str, encoding: str | None) -> tuple[str, bool]:
@@ -61,19 +54,6 @@ def _not_text(name: str, encoding: str | None) -> XlregError:
         f"{name} is not a workbook, nor text in {encoding or 'UTF-8, UTF-16 or Windows-1252'};"
         " save it as CSV or .xlsx, or name its encoding, as in --encoding gbk or utf-16-le."
     )
-
-
-def _blocks(text: str, usual_size: int) -> Iterator[str]:
-    """Whole lines, without the last line break. A quoted cell of several lines is not cut."""
-    start, size = 0, usual_size // 10
-    while (stop := text.find("\n", start + size)) > 0:
-        is_open = text.find('"', start, stop) >= 0 and text.count('"', start, stop) % 2
-        # A quotation mark that nothing closes within another block stands for inches.
-        if is_open and (rest := _REST_OF_QUOTED_CELL.match(text, stop, stop + _BLOCK)):
-            stop = rest.end() - 1
-        yield text[start:stop]
-        start, size = stop + 1, usual_size
-    yield text[start:].rstrip("\n\x1a")  # old DOS programs end a file with Ctrl-Z
 
 
 def _delimiter(text: str) -> str:
