@@ -32,11 +32,15 @@ def best_time(job: Callable[[], object], budget: float = 0.3, least_runs: int = 
 
     A job that alone takes several times the budget runs only once.
     """
-    from xlreg.functions.shared_fits import SHARED_FITS  # numpy loads once its threads are set
+    # Imported here, so that numpy loads once its threads are set.
+    from xlreg.cells.formula.parser import PARSED_FORMULAS
+    from xlreg.functions.shared_fits import SHARED_FITS
 
     times: list[float] = []
     while sum(times) < budget or (len(times) < least_runs and sum(times) < 10 * budget):
-        SHARED_FITS.clear()  # or every run but the first would only look its fit up
+        # Every run is a first call, as it is for the peers.
+        SHARED_FITS.clear()
+        PARSED_FORMULAS.clear()
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)

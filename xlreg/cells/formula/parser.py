@@ -63,7 +63,7 @@ class Formula:
 
 # Recent formulas, by their text, their table's names, and whether they may have several responses.
 # An edit of the data changes none of those.
-_PARSED: dict[tuple[str, tuple[str, ...], bool], Formula] = {}
+PARSED_FORMULAS: dict[tuple[str, tuple[str, ...], bool], Formula] = {}
 _MOST_PARSED = 64
 
 
@@ -80,15 +80,15 @@ def parse_formula(
             '"sales ~ price + region".'
         )
     key = text, tuple(table.names), several_responses
-    if formula := _PARSED.get(key):
+    if formula := PARSED_FORMULAS.get(key):
         return formula
     parser = _FormulaParser(text, table, reserved)
     formula = parser.formula(several_responses)
     # What a dot stands for depends on the data too. Long names would take room.
     if not parser.has_dot and sum(map(len, table.names)) <= LONGEST_FORMULA:
-        if len(_PARSED) >= _MOST_PARSED:
-            _PARSED.clear()
-        _PARSED[key] = formula
+        if len(PARSED_FORMULAS) >= _MOST_PARSED:
+            PARSED_FORMULAS.clear()
+        PARSED_FORMULAS[key] = formula
     return formula
 
 
