@@ -8,6 +8,10 @@ from xlreg.stats.arrays import Array, Indices, Mask
 from xlreg.stats.lstsq import accuracy
 from xlreg.stats.lstsq.rank import LARGEST_VALUE
 
+# A close fit that only just passes its test has 12 digits in its standard errors, and the second
+# pass would give it 15. So one within this factor of failing takes that pass too.
+CLOSE_FIT_MARGIN = 4
+
 
 @dataclass
 class FirstPass:
@@ -52,7 +56,7 @@ class FirstPass:
 
     def is_easy(self) -> Mask:
         """Well conditioned and not a close fit: only a coefficient near zero can lack digits."""
-        is_loose = accuracy.has_accurate_ss_error(self.ss_error, self.ss_gross)
+        is_loose = accuracy.has_accurate_ss_error(self.ss_error, CLOSE_FIT_MARGIN * self.ss_gross)
         return is_loose & accuracy.is_well_conditioned(self.inflation)
 
 
