@@ -76,8 +76,9 @@ def by_response(ys: Cells, x: Cells) -> object:
     return [(fit.params, fit.rsquared) for fit in fits]
 
 
-def rolling(y: Cells, x: Cells, window: int) -> object:
-    return RollingOLS(*arrays(y, x), window=window).fit(params_only=True).params.tolist()
+def rolling(y: Cells, x: Cells, window: int, least: int) -> object:
+    model = RollingOLS(*arrays(y, x), window=window, min_nobs=least, expanding=True)
+    return model.fit(params_only=True).params.tolist()
 
 
 FROM_FIT: dict[str, Callable[[Any], object]] = {
@@ -148,7 +149,7 @@ def jobs(y: Cells, x: Cells, filled: int) -> dict[str, tuple[Callable, Callable 
             pair("OLS_PREDICT", lambda: fitted(y, x).predict(new_rows), y, x, new_x),
             pair("OLS_PREDICT_CI", lambda: predicted().conf_int(obs=True), y, x, new_x),
             pair("OLS_COMPARE", compare, formulas, whole),
-            pair("OLS_ROLLING", lambda: rolling(y, x, window), y, x, window, "coef", least),
+            pair("OLS_ROLLING", lambda: rolling(y, x, window, least), y, x, window, "coef", least),
             pair("OLS_BY", lambda: by_group(y, x, codes), y, x, groups),
             pair("OLS_MANY", lambda: by_response(ys, x), ys, x),
             pair("OLS_ESTIMATE", lambda: fitted(y, x).t_test("2*x1").conf_int(), y, x, "2*x1"),
