@@ -77,9 +77,8 @@ def test_a_false_comes_through_functions_that_hand_cells_on(calc, book, tmp_path
 @pytest.mark.parametrize(
     ("helper", "y"),
     [
-        ('=IF(C1="EU",A1,FALSE)', "D1:D8"),  # which Calc stores as IF(C1="EU",A1,0)
         ('=IF(C1="EU",A1*1)', "D1:D8"),
-        ("=A1", 'IF(C1:C8="EU",D1:D8,FALSE)'),
+        ("=A1", 'IF(C1:C8="EU",D1:D8,FALSE)'),  # which Calc stores with a 0
     ],
 )
 def test_a_0_that_may_be_false_stops_the_call(book, helper, y):
@@ -95,6 +94,7 @@ def test_a_0_that_may_be_false_stops_the_call(book, helper, y):
     ("helper", "formula", "expected"),
     [
         ('=IF(C1="EU",A1,"")', "=OLS_SE(D1:D8,B1:B8)", WITHOUT_THIRD),
+        ('=IF(C1="EU",A1,0)', "=OLS_SE(D1:D8,B1:B8)", THIRD_IS_ZERO),
         ('=(C1="EU")*A1', "=OLS_SE(D1:D8,B1:B8)", THIRD_IS_ZERO),
         ('=IF(C1="EU",A1)+IF(B1<0,A1)', "=OLS_SE(D1:D8,B1:B8)", THIRD_IS_ZERO),
         ('=IF(C1="EU",B1/B1)', "=OLS_SE(A1:A8,B1:B8,,,D1:D8)", WITHOUT_THIRD),
@@ -106,9 +106,3 @@ def test_a_0_that_is_not_in_doubt_or_makes_no_difference(book, helper, formula, 
     fill(book, helper)
     book.write("E1", formula)
     assert book.read("E1") == expected
-
-
-def test_an_interaction_beside_other_predictors_is_data(book):
-    fill(book, "=IF(B1>4,B1,0)", "C")
-    book.write("E1", "=OLS_SLOPE(A1:A8,B1:C8,2)-INDEX(LINEST(A1:A8,B1:C8),1)")
-    assert book.read("E1") == approx(0, abs=1e-12)

@@ -16,8 +16,6 @@ from .wire import FALSE, FALSE_OR_ZERO
 
 KEYS_PER_LOCALE, LOGICAL_KEY = 10_000, 99  # how Calc numbers its built-in number formats
 LONGEST_CHAIN = 8  # of cells that copy one another
-# Calc turns a typed IF(test, A1, FALSE) into IF(test, A1, 0) before an extension can see it.
-TYPED = "a 0 that may have been typed as FALSE"
 
 _ALL, _FIRST, _REST = slice(None), slice(1), slice(1, None)
 # The arguments whose values a function hands on unchanged.
@@ -43,16 +41,14 @@ def logical(cells: Any) -> list[Any]:
 
 
 def hidden(cells: Any, document: Any, copies: bool = True) -> dict[tuple[int, int], str]:
-    """By row and column, the formulas that give 0 and mean FALSE, FALSE_OR_ZERO or TYPED.
+    """By row and column, the formulas that give 0 and mean FALSE or FALSE_OR_ZERO.
 
     Without `copies` it passes over formulas such as =D3, which are slow to follow.
     """
     found = {}
     for sheet, row, column, formula in _zeros(cells):
         outcomes = list(_outcomes(formula.strip("{=}")))
-        if formula.startswith("=IF(") and _is_cell_or_zero(outcomes):
-            found[row, column] = TYPED
-        elif copies or "FALSE()" in outcomes:
+        if copies or "FALSE()" in outcomes:
             meanings = _meanings(outcomes, sheet, document, LONGEST_CHAIN)
             if FALSE in meanings:
                 found[row, column] = FALSE if len(meanings) == 1 else FALSE_OR_ZERO
@@ -99,11 +95,6 @@ def _split(text: str) -> list[str]:
             arguments.append(text[start : mark.start()])
             start = mark.end()
     return [*arguments, text[start:]]
-
-
-def _is_cell_or_zero(outcomes: list[str]) -> bool:
-    others = [outcome for outcome in outcomes if outcome != "0"]
-    return 0 < len(others) < len(outcomes) and all(map(CELL.fullmatch, others))
 
 
 def _meanings(outcomes: list[str], sheet: Any, document: Any, steps: int) -> set[str | float]:

@@ -43,17 +43,9 @@ def read(cells: Any, document: Any) -> Any:
         r, c = row - area.StartRow, column - area.StartColumn
         if rows[r][c] == 0:  # and not shown as FALSE
             rows[r] = (*rows[r][:c], meaning, *rows[r][c + 1 :])
-    rows = [_settled(row) if falses.TYPED in row else row for row in rows]
     if blank_rows:
         rows.append((f"{wire.BLANK_ROWS}{blank_rows}",) * (right + 1))
     return tuple(rows)
-
-
-def _settled(row: tuple[Any, ...]) -> tuple[Any, ...]:
-    """IF(test, A1, 0) is an interaction beside other data, and may be a filter without any."""
-    is_filter = set(row) <= {falses.TYPED, wire.FALSE, wire.FALSE_OR_ZERO}
-    meaning = wire.FALSE_OR_ZERO if is_filter else 0.0
-    return tuple(meaning if cell == falses.TYPED else cell for cell in row)
 
 
 def _error_text(cell: Any) -> str:
