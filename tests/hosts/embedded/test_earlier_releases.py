@@ -1,4 +1,4 @@
-"""What users stored with the first release gives the same numbers today."""
+"""What users stored with an earlier release gives the same numbers today."""
 
 import shutil
 from pathlib import Path
@@ -12,7 +12,7 @@ from xlreg.cli import main
 from xlreg.hosts.embedded import calculate
 
 STORED = Path(__file__).parents[2] / "data" / "format_1"
-TEMPLATES = "multiple_regression practice_questions quickstart simple_regression worked_examples"
+WORKBOOKS = sorted([*STORED.glob("*.xlsx"), *STORED.with_name("release_0_2").glob("*.xlsx")])
 
 
 def numbers_in(path):
@@ -26,12 +26,12 @@ def numbers_in(path):
     }
 
 
-@pytest.mark.parametrize("name", [*TEMPLATES.split(), "your_data", "live_report"])
-def test_a_workbook_recalculates_to_the_same_numbers(name, tmp_path):
-    calculation = calculate(STORED / f"{name}.xlsx", from_scratch=True)
+@pytest.mark.parametrize("path", WORKBOOKS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_workbook_recalculates_to_the_same_numbers(path, tmp_path):
+    calculation = calculate(path, from_scratch=True)
     assert calculation.outcomes and not calculation.failures
     (tmp_path / "fresh.xlsx").write_bytes(calculation.saved())
-    expected = numbers_in(STORED / f"{name}.xlsx")
+    expected = numbers_in(path)
     assert numbers_in(tmp_path / "fresh.xlsx") == approx(expected, rel=1e-9, abs=1e-11)
 
 
