@@ -19,6 +19,7 @@ from xlreg.files.grid import LONG_IDENTIFIER, MARKER, NUMBER, Piece, RawColumn, 
 from xlreg.files.numbers import COMMA, POINT, decimal_marks, replacements, suits_bulk
 from xlreg.stats.arrays import Indices, Mask
 
+_MOST_THREADS = 4  # the part that holds the interpreter leaves little for more
 _WORDS = pa.dictionary(pa.int32(), pa.string())
 _WHOLE = re.compile(r" *-?9{1,15} *")
 _PLAIN = re.compile(r" *-?9*[.,]?9*(?:[eE][-+]?9+)? *")
@@ -35,6 +36,7 @@ class EvenReader:
         self, sample: list[RawColumn], delimiter: str, as_text: Collection[int], points_only: bool
     ) -> None:
         self._delimiter, self._as_text = delimiter, as_text
+        self.threads = min(pa.cpu_count(), _MOST_THREADS)  # Arrow's count heeds OMP_NUM_THREADS
         self._unproven_mark = POINT if points_only else None
         self._mark = COMMA if set().union(*map(proven_marks, sample)) == {COMMA} else POINT
         self._plain = {j: self._type_of(c) for j, c in enumerate(sample) if j not in as_text}

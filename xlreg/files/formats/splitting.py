@@ -6,7 +6,6 @@ width, several times as quickly and on several cores.
 
 import csv
 import io
-import os
 from collections.abc import Collection, Container
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -26,8 +25,6 @@ from xlreg.stats.arrays import Indices
 
 if TYPE_CHECKING:
     from xlreg.files.formats.long_text import EvenReader
-
-_MOST_THREADS = 4
 
 
 class _Rows(NamedTuple):
@@ -111,7 +108,7 @@ class _Splitter:
         numbers: list[np.ndarray] = []
         others: list[list[Piece]] = []  # without their numbers, which would take twice the room
         height = 0
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        with ThreadPoolExecutor(self.even.threads if self.even else 1) as pool:
             for block, rows in zip(blocks, pool.map(self._rows, blocks), strict=True):
                 added = slice(height, height + len(rows.starts))
                 row_numbers[added] = block.top + 1 + rows.starts
