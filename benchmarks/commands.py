@@ -1,6 +1,7 @@
 """`xlreg fit` and `xlreg recalc` as typed, so each time includes starting Python."""
 
 import compileall
+import os
 import subprocess
 import sys
 import tempfile
@@ -17,7 +18,10 @@ from benchmarks.timing import Row, best_time, best_times
 MODEL = "y ~ a + b + c + d"
 PEER = "pandas and statsmodels"
 PEER_SCRIPT = f"""
-import sys, pandas, statsmodels.formula.api as smf
+import sys
+if "engine='pyarrow'" not in '''READ''':
+    sys.modules["pyarrow"] = None  # pandas starts sooner without it
+import pandas, statsmodels.formula.api as smf
 file, PLAIN = sys.argv[1], str.maketrans("(", "-", "$,)")
 data = pandas.READ
 print(smf.ols("{MODEL}", data).fit().summary())
@@ -30,8 +34,10 @@ def made_up(height: int) -> pd.DataFrame:
 
 
 def process(*arguments: object) -> Callable[[], object]:
+    """Arrow may use every core, for us and for pandas alike."""
     command = [sys.executable, *map(str, arguments)]
-    return lambda: subprocess.run(command, check=True, capture_output=True)
+    variables = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+    return lambda: subprocess.run(command, check=True, capture_output=True, env=variables)
 
 
 def seconds_for(*arguments: object) -> float:
@@ -39,17 +45,22 @@ def seconds_for(*arguments: object) -> float:
 
 
 def fit_row(job: str, path: Path, reader: str) -> Row:
-    ours, peer = best_times(
+    """The peer is the quicker of pandas' own CSV parser and Arrow's, where that can read it."""
+    readers = [reader]
+    if reader.startswith("read_csv") and "thousands" not in reader and "converters" not in reader:
+        readers.append(reader.replace("(file", "(file, engine='pyarrow'"))
+    ours, *peers = best_times(
         process("-m", "xlreg", "fit", path, MODEL),
-        process("-c", PEER_SCRIPT.replace("READ", reader), path),
+        *(process("-c", PEER_SCRIPT.replace("READ", each), path) for each in readers),
         budget=4,
     )
-    return Row(f"`xlreg fit`, {job}", ours, PEER, peer, target=2)
+    return Row(f"`xlreg fit`, {job}", ours, PEER, min(peers), target=2)
 
 
 def csv_forms(data: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
     """What is odd about each file, its text, and what pandas must be told to read it."""
     blank = np.random.default_rng(2).random(data.shape) < 0.1
+    yield "with three decimals", (data / 100).to_csv(index=False, float_format="%.3f"), ""
     yield "a tenth blank", data.mask(blank).to_csv(index=False), ""
     firms = np.random.default_rng(3).integers(500, size=len(data))
     days = np.datetime64("2000-01-01") + np.arange(len(data)) // 500
