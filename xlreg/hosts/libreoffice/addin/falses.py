@@ -40,19 +40,27 @@ def logical(cells: Any) -> list[Any]:
     return [address for group in found for address in group.RangeAddresses]
 
 
-def hidden(cells: Any, document: Any, copies: bool = True) -> dict[tuple[int, int], str]:
-    """By row and column, the formulas that give 0 and mean FALSE or FALSE_OR_ZERO.
-
-    Without `copies` it passes over formulas such as =D3, which are slow to follow.
-    """
+def hidden(cells: Any, document: Any) -> dict[tuple[int, int], str]:
+    """By row and column, the formulas that give 0 and mean FALSE or FALSE_OR_ZERO."""
     found = {}
     for sheet, row, column, formula in _zeros(cells):
-        outcomes = list(_outcomes(formula.strip("{=}")))
-        if copies or "FALSE()" in outcomes:
-            meanings = _meanings(outcomes, sheet, document, LONGEST_CHAIN)
-            if FALSE in meanings:
-                found[row, column] = FALSE if len(meanings) == 1 else FALSE_OR_ZERO
+        meanings = _meanings(list(_outcomes(formula.strip("{=}"))), sheet, document, LONGEST_CHAIN)
+        if FALSE in meanings:
+            found[row, column] = FALSE if len(meanings) == 1 else FALSE_OR_ZERO
     return found
+
+
+def footprint(document: Any) -> list[Any]:
+    """Empty if no cell can be FALSE; otherwise it changes whenever those cells do.
+
+    It is taken after every edit, so it follows no references and parses a filled formula once.
+    """
+    shown = [address for sheet in document.Sheets for address in logical(sheet)]
+    zeros = [[zero[1:] for zero in _zeros(sheet)] for sheet in document.Sheets]
+    texts = "\0".join(formula for on_sheet in zeros for _, _, formula in on_sheet)
+    forms = set(texts.encode().translate(None, b"0123456789").decode().split("\0"))
+    has_false = shown or any("FALSE()" in _outcomes(form.strip("{=}")) for form in forms)
+    return [shown, zeros] if has_false else []
 
 
 def _is_logical(cells: Any) -> bool:

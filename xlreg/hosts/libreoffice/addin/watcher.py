@@ -129,7 +129,7 @@ class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
         if not (blocks or calling):
             return {}
         errors = [sheet.queryFormulaCells(ERROR).RangeAddressesAsString for sheet in sheets]
-        false_cells = _false_cells(document)
+        false_cells = falses.footprint(document)
         names = [name.Content for name in rules.names(document)]
         formulas = {formula for block in blocks for formula in _suspects(block, bool(false_cells))}
         state = errors, false_cells, names, [sheet.isProtected() for sheet in sheets]
@@ -203,15 +203,6 @@ def _unless_broken(examine: Callable[[], list[Any]]) -> list[Any]:
         return examine()
     except IndexOutOfBoundsException:  # the formula holds a #REF!
         return []
-
-
-def _false_cells(document: Any) -> list[Any]:
-    """Where cells are or may be FALSE. Copies of one are looked for only if there is one."""
-    sheets = list(document.Sheets)
-    shown = [address for sheet in sheets for address in falses.logical(sheet)]
-    if not (shown or any(falses.hidden(sheet, document, copies=False) for sheet in sheets)):
-        return []
-    return [shown, *(falses.hidden(sheet, document) for sheet in sheets)]
 
 
 def _cells_used(sheet: Any) -> int:
