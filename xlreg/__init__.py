@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from xlreg.books.batch import batch
     from xlreg.books.reports import report
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "LogitRegression",
     "Regression",
