@@ -1,6 +1,5 @@
 """Read the table in a file: choose the sheet, find the table, name and convert its columns."""
 
-import contextlib
 import os
 from collections import Counter
 from collections.abc import Iterable
@@ -15,12 +14,10 @@ from xlreg.cells.model.join import Period
 from xlreg.cells.read.dates import Order
 from xlreg.cells.read.ranges import name_key
 from xlreg.cells.read.values import Cell
-from xlreg.cells.read.wording import listed
 from xlreg.errors import XlregError
 from xlreg.files.columns import FileColumn, Spelling, Unread
 from xlreg.files.decimals import proven_marks
-from xlreg.files.detect.headers import ranked_headers
-from xlreg.files.detect.locate import Located, locate, names_down_a_column
+from xlreg.files.detect.locate import Located, locate
 from xlreg.files.formats.others import refuse_other_formats
 from xlreg.files.formats.text import decoded, read_text
 from xlreg.files.grid import BLANK, RawGrid
@@ -117,42 +114,14 @@ def _grid(path: Path, wanted: Wanted, reading: Reading) -> RawGrid:
         grid = read_text(text, path.name, wanted.identifiers, reading.mark)
         return replace(grid, is_unicode=is_unicode)
 
-    from xlreg.files.formats.workbooks import Workbook  # a text file need not wait for calamine
+    # A text file need not wait for calamine.
+    from xlreg.files.detect.sheets import best_sheet
+    from xlreg.files.formats.workbooks import Workbook
 
     book, keep_totals = Workbook(data, path.name), reading.totals == "keep"
     if sheet is not None or len(book.names) == 1:
         return book.grid(book.find(1 if sheet is None else sheet), keep_totals)
-    best, best_merit = RawGrid(path.name, [], np.arange(0)), (-2, 0, False, False)
-    equals: list[str] = []  # the sheets of the best merit
-    perfect = (len(wanted.names), len(wanted.names), True, True)
-    for name in book.visible or book.names:
-        # Once a sheet will do, the faults of the others do not matter.
-        with contextlib.suppress(*[XlregError] if best_merit >= perfect else []):
-            grid = book.grid(name, keep_totals)
-            if (merit := _merit(grid, wanted)) > best_merit:
-                best, best_merit, equals = grid, merit, []
-            if merit == best_merit:
-                equals.append(name)
-        if best_merit >= perfect and not wanted.names:
-            break
-    found, _, has_table, _ = best_merit
-    has_names = found > 0 and (found >= len(wanted.names) or reading.join is not None)
-    if len(equals) > 1 and has_names and has_table:
-        raise XlregError(
-            f"The sheets {listed(equals)} of {path.name} each hold the model's columns; choose "
-            "one with --sheet."
-        )
-    if len(book.visible) > 1:
-        best.notes.append(f"The sheets are {', '.join(book.visible)}; --sheet picks another.")
-    return best
-
-
-def _merit(sheet: RawGrid, wanted: Wanted) -> tuple[int, int, bool, bool]:
-    """The names that a sheet holds, best in a header; then more rows than a cover sheet has."""
-    for header in ranked_headers(sheet, wanted)[:1]:
-        down = names_down_a_column(sheet, wanted)[0] if header.found < len(wanted.names) else 0
-        return max(header.found, down), header.found, header.has_table, header.row is not None
-    return -1, 0, False, False
+    return best_sheet(book, wanted, keep_totals, is_joined=reading.join is not None)
 
 
 def _mark_hidden_rows(table: Table, is_hidden: Mask, choice: RowsChoice | None) -> None:

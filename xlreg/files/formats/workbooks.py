@@ -33,7 +33,7 @@ _AS_PLAIN_CELL: dict[type, Callable[[Any], Cell]] = {
 
 class Workbook:
     def __init__(self, data: bytes, name: str) -> None:
-        self._data, self._name = data, name
+        self._data, self.source = data, name
         self._package = Package(data, name) if data.startswith(ZIP_SIGNATURE) else None
         self._ods: list[Markup] = []
         if self._package and "content.xml" in self._package:  # calamine loads all its sheets now
@@ -59,17 +59,17 @@ class Workbook:
         choices |= {name.strip().lower(): name for name in self.names}
         if (name := choices.get(str(sheet).strip().lower())) is None:
             raise XlregError(
-                f'{self._name} has no sheet "{sheet}"; choose one of {", ".join(self.names)}.'
+                f'{self.source} has no sheet "{sheet}"; choose one of {", ".join(self.names)}.'
             )
         return name
 
     def grid(self, name: str, keep_totals: bool = False) -> RawGrid:
-        source = f"{self._name}, sheet {name}"
+        source = f"{self.source}, sheet {name}"
         try:
             markup = self._markup(name, source)
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
         except (calamine.CalamineError, struct.error, ValueError, LookupError) as fault:
-            raise damage_fault(self._name, fault) from None
+            raise damage_fault(self.source, fault) from None
         filled = []
         if sheet.start and sheet.end:
             filled.append(Area(*(edge + 1 for edge in (*sheet.start, *sheet.end))))
