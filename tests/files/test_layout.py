@@ -33,6 +33,8 @@ MESSES = {
     "units": "y,x\n(kg),cm\n" + lines(),
     "group header": "Shop,Figures,\n" + LABELLED,
     "joined files": "y,x\n" + TOP + "y,x\n" + BOTTOM,
+    "joined files, each with a byte-order mark": "\ufeffy,x\n" + TOP + "\ufeff" + BOTTOM,
+    "a title below a line of details": "y,x\n2024,draft\n\nNorth\n" + lines(),
     "second table": "day,y,x\n"
     + lines("2001-0{x},{y},{x}")
     + "\nAnnual\nday,y,x\n2001,50,1\n2002,60,2\n2003,70,3\n",

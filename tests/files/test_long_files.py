@@ -188,6 +188,11 @@ def test_codes_that_turn_to_words_keep_their_spelling(tmp_path):
     assert table.column("code") == codes
 
 
+def test_a_long_number_far_down_changes_no_other(tmp_path):
+    table = table_of(tmp_path, content(f"1.5,{'9' * 17},a", "{y},007,a"))
+    assert set(table.column("x")) == {7, 1e17}
+
+
 def test_identifiers_below_a_long_preamble(tmp_path):
     ids = ["7", "007"] * HEIGHT
     content = "a,b\n" + "1,2\n" * 9000 + "\ny,id\n" + "".join(f"1.5,{each}\n" for each in ids)

@@ -14,12 +14,12 @@ from xlreg.files.decimals import likely_mark, proven_marks, reads_both_ways
 from xlreg.files.grid import (
     BLANK,
     DATE,
-    LONG_IDENTIFIER,
     MARKER,
     NUMBER,
     UNCALCULATED,
     WORD,
     RawColumn,
+    is_long_identifier,
     kind_of_shape,
 )
 from xlreg.files.missing import MissingCodes
@@ -101,7 +101,7 @@ class Unread:
         except _Doubt as doubt:
             cells = [None if cell == UNCALCULATED else _tidy(cell) for cell in self.raw.tolist()]
             return FileColumn(cells, str(doubt))
-        is_long = any(s.strip().startswith(LONG_IDENTIFIER) for s in self.raw.shapes_in_use)
+        is_long = any(map(is_long_identifier, self.raw.shapes_in_use))
         if isinstance(values, np.ndarray) and (self.is_identifier or is_long):
             values = _as_identifiers(self.raw, values)
         return FileColumn(values)

@@ -27,8 +27,6 @@ Kinds = NDArray[np.int8]
 # Stands in a cell whose formula has no stored value.
 UNCALCULATED = "#UNCALCULATED!"
 
-LONG_IDENTIFIER = "9" * 16  # opens the shape of more digits than a double holds
-
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _MANY_SHAPES = 200
 _STORED_DATE = "9999-99-99"  # the shape given to a workbook's dates
@@ -219,6 +217,11 @@ def kind_of_shape(shape: str) -> int:
         return MARKER
     is_time = ":" in text and read_time(text.replace("9", "1")) is not None
     return DATE if is_time or looks_like_date(text) else WORD
+
+
+def is_long_identifier(shape: str) -> bool:
+    """Whether it has more digits than a double holds."""
+    return shape.strip().startswith("9" * 16)
 
 
 def check_size(source: str, height: int, width: int) -> None:

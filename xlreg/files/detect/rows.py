@@ -143,7 +143,7 @@ def find_body(grid: RawGrid, header: int | None, *, joined: bool = False) -> Bod
     while stop < len(is_sound) and roles[stop] == MIXED:
         stop += 1
 
-    divider = _lone_title(grid, roles, top, stop)
+    divider = _lone_title(grid, roles, start, stop)
     is_annual = next_header is not None and _opens_years(grid, next_header, first)
     if len(sequels := repeats[repeats >= (next_header or len(grid))]) and not is_annual:
         divider = int(sequels[0])
@@ -177,13 +177,13 @@ def _repeats(grid: RawGrid, header: int) -> Indices:
     return rows[rows > header]
 
 
-def _lone_title(grid: RawGrid, roles: Kinds, top: int, stop: int) -> int | None:
+def _lone_title(grid: RawGrid, roles: Kinds, start: int, stop: int) -> int | None:
     """A title below an empty row, with no header. One on top too shows that there are sections."""
     rows = np.flatnonzero((roles[:stop] == NOTE) | (roles[:stop] == LABEL))[:SAMPLE_ROWS]
     for row, cells in zip(rows.tolist(), grid.rows(rows), strict=True):
         title, *others = filter(None, map(text_of, cells))
         if not others and not _NOTE_START.match(title.rstrip(":")):
-            if not (roles[top:row] >= MIXED).any():
+            if not (roles[start:row] >= MIXED).any():
                 return None
             if roles[row - 1] == EMPTY:
                 return row

@@ -15,7 +15,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from xlreg.files.decimals import AFTER_ZERO, proven_marks, reads_both_ways
-from xlreg.files.grid import LONG_IDENTIFIER, MARKER, NUMBER, Piece, RawColumn, kind_of_shape
+from xlreg.files.grid import MARKER, NUMBER, Piece, RawColumn, is_long_identifier, kind_of_shape
 from xlreg.files.numbers import COMMA, POINT, decimal_marks, replacements, suits_bulk
 from xlreg.stats.arrays import Indices, Mask
 
@@ -47,7 +47,7 @@ class EvenReader:
 
     def _type_of(self, column: RawColumn) -> pa.DataType:
         shapes = [shape for shape in column.shapes_in_use if kind_of_shape(shape) > MARKER]
-        if all(map(_WHOLE.fullmatch, shapes)):
+        if shapes and all(map(_WHOLE.fullmatch, shapes)):
             return pa.int64()  # so that a later 1.000 is not taken for 1
         is_plain = all(map(_PLAIN.fullmatch, shapes)) and proven_marks(column) == {self._mark}
         return pa.float64() if is_plain else pa.string()
@@ -129,7 +129,7 @@ def _spelled(texts: pa.StringArray, unproven_mark: str | None) -> Piece:
 
 def _is_sure(shape: str, mark: str | None) -> bool:
     """A percentage may be a code for no value, and every digit of a long identifier counts."""
-    if kind_of_shape(shape) != NUMBER or "%" in shape or shape.strip().startswith(LONG_IDENTIFIER):
+    if kind_of_shape(shape) != NUMBER or "%" in shape or is_long_identifier(shape):
         return False
     return suits_bulk(shape, mark) if mark else bool(_WHOLE.fullmatch(shape))
 

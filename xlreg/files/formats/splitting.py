@@ -18,7 +18,7 @@ from xlreg.cells.read.levels import factorize
 from xlreg.cells.read.ranges import name_key
 from xlreg.errors import XlregError
 from xlreg.files.formats.blocks import LineBlock, blocks_of
-from xlreg.files.grid import NUMBER, Piece, RawColumn, RawGrid, check_size
+from xlreg.files.grid import NUMBER, Piece, RawColumn, RawGrid, check_size, is_long_identifier
 from xlreg.files.numbers import COMMA, POINT, decimal_marks
 from xlreg.files.xlsx.addresses import LAST_COLUMN
 from xlreg.stats.arrays import Indices
@@ -79,11 +79,13 @@ def split(
 def _text_columns(
     grid: RawGrid, identifiers: Collection[str], known: Container[int] = ()
 ) -> set[int]:
-    """Columns of words, and those that hold the name of an identifier, keep their spelling."""
+    """Columns of words and of identifiers keep their spelling."""
 
     def is_text(column: RawColumn) -> bool:
+        if column.main_kind != NUMBER or any(map(is_long_identifier, column.shapes_in_use)):
+            return True
         names = map(name_key, set(column.cells) if identifiers else ())
-        return column.main_kind != NUMBER or any(name in identifiers for name in names)
+        return any(name in identifiers for name in names)
 
     return {j for j, column in enumerate(grid.columns) if j not in known and is_text(column)}
 

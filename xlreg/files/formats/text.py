@@ -46,7 +46,8 @@ def decoded(data: bytes, name: str, encoding: str | None) -> tuple[str, bool]:
         raise _not_text(name, encoding) from None
     if re.search("\0.?\0", text[:1000], re.DOTALL):  # one alone is only a bad character
         raise _not_text(name, encoding)
-    return text.removeprefix("\ufeff").replace("\0", "\ufffd"), is_certain
+    # Files that were joined end to end have a byte-order mark at each seam.
+    return text.replace("\ufeff", "").replace("\0", "\ufffd"), is_certain
 
 
 def _not_text(name: str, encoding: str | None) -> XlregError:
