@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-import orjson
+import msgspec
 
 from xlreg.cells.read.spelling import CURRENCY
 
@@ -61,9 +61,9 @@ def parse_in_bulk(texts: list[str], shapes: Iterable[str], decimal: str) -> list
     for old, new in replacements(shapes, decimal).items():
         listed = listed.replace(old, new)
     try:
-        # orjson rounds as float() does, at several times the speed, but refuses 007, .5 and +1.
-        return orjson.loads("[{}]".format(listed.replace("\0", ",")))
-    except orjson.JSONDecodeError:
+        # msgspec rounds as float() does, at several times the speed, but refuses 007, .5 and +1.
+        return msgspec.json.decode("[{}]".format(listed.replace("\0", ",")), type=list[float])
+    except msgspec.DecodeError:
         return list(map(float, listed.split("\0")))
 
 

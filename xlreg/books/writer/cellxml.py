@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 import numpy as np
-import orjson
 from openpyxl.utils import get_column_letter
 
 from xlreg.cells.read.limits import CELL_CHARACTERS
@@ -128,8 +128,7 @@ def _column(values: Sequence[Any] | np.ndarray, gap: Any) -> tuple[bytes, list[b
 
 def _decimals(values: np.ndarray) -> list[bytes]:
     """The shortest text that reads back as each number: what repr gives, many times faster."""
-    text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
-    return text[1:-1].split(b",")
+    return msgspec.json.encode(values.tolist())[1:-1].split(b",")
 
 
 def _constant(value: Any, calculated: bool = False) -> str:
