@@ -8,6 +8,7 @@ from xlreg.files.grid import NUMBER, RawColumn
 from xlreg.files.numbers import COMMA, POINT, currency_in, decimal_marks
 
 _POINT_CURRENCIES = ("", "$", "\u00a3", "USD", "GBP")
+# 0,125 has the shape of 1,125, but cannot hold a thousands separator.
 AFTER_ZERO = {mark: rf"(?:^|[^0-9])0[0-9]*[{mark}]" for mark in (POINT, COMMA)}
 
 
@@ -15,14 +16,15 @@ def proven_marks(raw: RawColumn) -> set[str]:
     """The decimal marks that a column's numbers cannot be read without."""
     if raw.main_kind != NUMBER:
         return set()
-    shapes = raw.shapes_in_use
-    marks = {mark for mark in map(decimal_marks, shapes) if len(mark) == 1}
-    # 0,125 has the shape of 1,125, but cannot hold a thousands separator.
-    for mark in {POINT, COMMA} - marks:
-        is_unsure = any(mark in shape and reads_both_ways(shape) for shape in shapes)
-        if is_unsure and re.search(AFTER_ZERO[mark], "\0".join(raw.texts(reads_both_ways))):
-            marks.add(mark)
-    return marks
+    marks, possible = marks_of_shapes(raw.shapes_in_use)
+    texts = "\0".join(raw.texts(reads_both_ways)) if possible else ""
+    return marks | {mark for mark in possible if re.search(AFTER_ZERO[mark], texts)}
+
+
+def marks_of_shapes(shapes: list[str]) -> tuple[set[str], set[str]]:
+    """Those that the shapes prove, and the others that a cell could prove by `AFTER_ZERO`."""
+    proven = {mark for mark in map(decimal_marks, shapes) if len(mark) == 1}
+    return proven, {POINT, COMMA}.intersection("".join(filter(reads_both_ways, shapes))) - proven
 
 
 def reads_both_ways(shape: str) -> bool:

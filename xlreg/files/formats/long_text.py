@@ -14,9 +14,9 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from xlreg.files.decimals import AFTER_ZERO, proven_marks, reads_both_ways
+from xlreg.files.decimals import AFTER_ZERO, marks_of_shapes, proven_marks
 from xlreg.files.grid import MARKER, NUMBER, Piece, RawColumn, is_long_identifier, kind_of_shape
-from xlreg.files.numbers import COMMA, POINT, decimal_marks, replacements, suits_bulk
+from xlreg.files.numbers import COMMA, POINT, replacements, suits_bulk
 from xlreg.stats.arrays import Indices, Mask
 
 _MOST_THREADS = 4  # the part that holds the interpreter leaves little for more
@@ -108,10 +108,9 @@ def _spelled(texts: pa.StringArray, unproven_mark: str | None) -> Piece:
     from pyarrow import compute  # slow to load
 
     shapes, shape_of = _listed(_with_nines(texts).dictionary_encode())
-    marks = {mark for mark in map(decimal_marks, shapes) if len(mark) == 1}
-    for mark in {POINT, COMMA} - marks - {unproven_mark}:
-        is_unsure = any(mark in shape and reads_both_ways(shape) for shape in shapes)
-        if is_unsure and compute.match_substring_regex(texts, AFTER_ZERO[mark]).true_count:
+    marks, possible = marks_of_shapes(shapes)
+    for mark in possible - {unproven_mark}:
+        if compute.match_substring_regex(texts, AFTER_ZERO[mark]).true_count:
             marks = {POINT, COMMA}  # the proof must reach the column, so it stays text
     proven = marks.pop() if len(marks) == 1 else unproven_mark
     sure = {shape for shape in shapes if _is_sure(shape, proven)}
