@@ -81,7 +81,7 @@ def suits_bulk(shape: str, decimal: str) -> bool:
     """Whether merely replacing a number's ornaments reads it rightly, as for $1,234 but not 5-."""
     example = shape.replace("9", "1")  # an exponent of nines would leave nothing to compare
     try:
-        in_bulk = [float(number) for number in parse_in_bulk([example], [shape], decimal)]
+        in_bulk = parse_in_bulk([example], [shape], decimal)
     except ValueError:
         return False
     return in_bulk == [parse_number(example, decimal)]

@@ -4,8 +4,7 @@ import pytest
 from openpyxl import Workbook
 from pytest import approx
 
-# From statsmodels: the slope's standard error without the third row, and with 0 as its y.
-WITHOUT_THIRD, THIRD_IS_ZERO = approx(0.0472428201738), approx(0.345098493943)
+from tests.hosts.libreoffice.answers import THIRD_IS_ZERO, WITHOUT_THIRD
 
 
 def fill(book, formula, column="D"):

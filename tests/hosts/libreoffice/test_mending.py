@@ -10,10 +10,8 @@ from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table
 from pytest import approx
 
+from tests.hosts.libreoffice.answers import ALL_ROWS, WITHOUT_THIRD
 from tests.office import Office
-
-# From statsmodels: the slope's standard error on all rows, and without the third.
-ALL_ROWS, WITHOUT_THIRD = approx(0.0433176319016), approx(0.0472428201738)
 
 
 @pytest.mark.parametrize(

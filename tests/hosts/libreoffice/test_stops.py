@@ -9,12 +9,11 @@ from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Font
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.formula import ArrayFormula
-from pytest import approx
 
+from tests.hosts.libreoffice.answers import WITHOUT_THIRD
 from tests.office import Office
 
-# From statsmodels: the slope's standard error is 0.04724 without the third row, and 0.04332 with.
-WITHOUT_THIRD = approx(0.0472428201738)
+# Each gives 0.04724, without the third row; with it, the standard error would be 0.04332.
 FILTERED = [
     'OLS_SE($A$1:$A$8,$B$1:$B$8,,,$C$1:$C$8="EU")',
     '[1]!OLS_SE($A$1:$A$8,$B$1:$B$8,,,$C$1:$C$8="EU")',

@@ -16,6 +16,7 @@ from xlreg.cells.model.date_columns import (
     YearLast,
     are_years,
     dating_among_labels,
+    distinct_moments,
     starts_like_dates,
 )
 from xlreg.cells.read.ranges import Block, quoted
@@ -88,5 +89,5 @@ def _is_packed(table: Block, j: int) -> bool:
         return False  # dates that cannot be read stop the fit later
     if dating is None or not dating.is_packed:
         return False
-    days = np.diff(np.unique(dating.moments[~np.isnan(dating.moments)]))
+    days = np.diff(distinct_moments(dating.moments))
     return not np.isin(days, (LONGEST_YEAR - 1, LONGEST_YEAR)).all()  # one a year is even

@@ -71,9 +71,10 @@ def split(
         even = EvenReader(sample, delimiter, as_text, points_only)
         grid = replace(splitter, even=even).grid(blocks)
         late = _text_columns(grid, identifiers, as_text)
-        if not late and (not points_only or _has_points_only(grid)):
+        still_points_only = points_only and _has_points_only(grid)
+        if not late and still_points_only == points_only:
             return grid
-        as_text, points_only = as_text | late, points_only and _has_points_only(grid)
+        as_text, points_only = as_text | late, still_points_only
 
 
 def _text_columns(
@@ -130,8 +131,10 @@ class _Splitter:
         return self._even_rows(block) or self._any_rows(block)
 
     def _even_rows(self, block: LineBlock) -> _Rows | None:
+        if self.even is None or not block.top:
+            return None
         text = _tight(self.text[block.span], self.delimiter)
-        if self.even is None or not block.top or _is_padded(text, self.delimiter):
+        if _is_padded(text, self.delimiter):
             return None
         [first], _ = self._by_csv(text.partition("\n")[0], block.top)
         pieces = self.even.pieces(text, len(first)) if 0 < len(first) <= LAST_COLUMN else []

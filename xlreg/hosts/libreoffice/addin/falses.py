@@ -44,7 +44,7 @@ def hidden(cells: Any, document: Any) -> dict[tuple[int, int], str]:
     """By row and column, the formulas that give 0 and mean FALSE or FALSE_OR_ZERO."""
     found = {}
     for sheet, row, column, formula in _zeros(cells):
-        meanings = _meanings(list(_outcomes(formula.strip("{=}"))), sheet, document, LONGEST_CHAIN)
+        meanings = _meanings(formula, sheet, document, LONGEST_CHAIN)
         if FALSE in meanings:
             found[row, column] = FALSE if len(meanings) == 1 else FALSE_OR_ZERO
     return found
@@ -105,10 +105,10 @@ def _split(text: str) -> list[str]:
     return [*arguments, text[start:]]
 
 
-def _meanings(outcomes: list[str], sheet: Any, document: Any, steps: int) -> set[str | float]:
+def _meanings(formula: str, sheet: Any, document: Any, steps: int) -> set[str | float]:
     """Which of FALSE and 0 a formula that gave 0 can have meant."""
     meanings: set[str | float] = set()
-    for outcome in outcomes:
+    for outcome in _outcomes(formula.strip("{=}")):
         if outcome == "FALSE()":
             meanings.add(FALSE)
         elif steps and (address := CELL.fullmatch(outcome)):
@@ -127,4 +127,4 @@ def _held(cell: Any, document: Any, steps: int) -> set[str | float]:
     formula = cell.getFormula()
     if formula and _is_logical(cell):
         return {FALSE}
-    return _meanings(list(_outcomes(formula.strip("{=}"))), cell.Spreadsheet, document, steps - 1)
+    return _meanings(formula, cell.Spreadsheet, document, steps - 1)
