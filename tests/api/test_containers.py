@@ -159,14 +159,27 @@ def test_a_first_calculation_imports_only_what_it_needs():
 
 
 @pytest.mark.parametrize("container", [list, pd.Series, np.array])
-def test_only_bare_arrays_are_not_searched_for_codes_and_totals(container):
+def test_every_container_is_searched_for_codes_and_totals(container):
     x = np.arange(12) + 0.11
     y = 2 * x + x % 3
     with_total = container(np.append(y, y.sum())), container(np.append(x, x.sum()))
     with_code = container(np.where(x % 5 < 1, -999, y)), container(x)
-    if container is np.array:
-        assert (xlreg.fit(*with_total).n, xlreg.fit(*with_code).n) == (13, 12)
-        return
+    assert xlreg.fit(*with_total, totals="keep").n == 13
+    assert xlreg.fit(*with_code, missing="none").n == 12
     assert xlreg.fit(*with_total).n == 12
     with pytest.raises(xlreg.XlregError, match="-999"):
         xlreg.fit(*with_code)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("row", [0, 4_000, 9_001])  # the last lies beyond the rows that are folded
+@pytest.mark.parametrize("has_gap", [False, True])
+def test_a_long_array_shows_its_code_or_infinity_in_any_row(order, row, has_gap):
+    random = np.random.default_rng(1)
+    y, x = random.normal(size=9_002), np.array(random.normal(size=(9_002, 3)), order=order)
+    x[7, 1] = np.nan if has_gap else 0.5
+    assert xlreg.fit(y, x).n == 9_002 - has_gap
+    for value, reason in [(-999, "x2 holds -999"), (9999, "x2 holds 9999"), (np.inf, "x2")]:
+        x[row, 1] = value
+        with pytest.raises(xlreg.XlregError, match=reason):
+            xlreg.fit(y, x)

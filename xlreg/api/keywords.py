@@ -2,18 +2,12 @@
 
 from typing import Any, Literal, TypedDict
 
-import numpy as np
-
 from xlreg.cells.model.spec import Spec, read_spec
 from xlreg.cells.read.frames import as_block, as_cells, as_table, check_aligned
-from xlreg.cells.read.options import DEFAULTS, AbsentChoice, TotalsChoice, read_options
+from xlreg.cells.read.options import DEFAULTS, AbsentChoice, TotalsChoice
 from xlreg.cells.read.spelling import Case
 from xlreg.stats.covariance import ErrorType
 from xlreg.stats.distributions import Distribution, Tail
-
-# Bare arrays have no labels, and mark a gap by NaN. Searching them would slow a fit by a third.
-_AS_THEY_STAND = {"missing": "none", "totals": "keep"}
-_FOR_ARRAYS = read_options(_AS_THEY_STAND)
 
 
 class Keywords(TypedDict, total=False):
@@ -46,9 +40,6 @@ def spec_of(
     weights, where = options.pop("weights", None), options.pop("where", None)
     clusters = options.pop("clusters", None)
     check_aligned(y, x, weights, where, clusters, groups)
-    defaults = DEFAULTS
-    if type(y) is np.ndarray and type(x) is np.ndarray:
-        defaults, options = _FOR_ARRAYS, options and _AS_THEY_STAND | options
     if isinstance(y, str):
         x = as_table(x)
     elif options.get("labels"):
@@ -58,7 +49,7 @@ def spec_of(
     return read_spec(
         y,
         x,
-        options or defaults,
+        options or DEFAULTS,
         as_cells(weights),
         as_cells(clusters),
         where=as_cells(where),

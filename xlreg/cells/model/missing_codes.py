@@ -19,8 +19,6 @@ _NINES = re.compile(r"-9|-?9{2,}(\.9+)?|-999\.25")
 _ONE_DIGIT = re.compile(r"-?(\d)\1+\.\1+")  # such as -88.88
 # A top-coded income, such as 1,057,448, repeats far from the rest too, but is none of these.
 _ROUND = re.compile(r"\d{1,3}0*|(\d)\1+\d|32767|65535|2147483647")
-_FEW_CELLS = 16_000  # are copied sooner than they are folded
-_FOLD = 64
 _GLANCE = 40  # about so many rows, from all over the column
 
 
@@ -28,7 +26,7 @@ def check_no_missing_code(
     source: Source, columns: Sequence[int], missing: float | None, usable: Mask | None = None
 ) -> None:
     """`columns` are those of the table that the model reads as numbers."""
-    if missing is not None and math.isnan(missing):  # missing=none
+    if not source.table.height or (missing is not None and math.isnan(missing)):  # missing=none
         return
     for block, j, code in _possible_codes(source, columns):
         if code == missing:
@@ -51,32 +49,19 @@ def check_no_missing_code(
 
 def _possible_codes(source: Source, columns: Sequence[int]) -> list[tuple[Block, int, float]]:
     """Those of the columns' least and greatest numbers that look like codes."""
-    found = []
+    found: list[tuple[Block, int, float]] = []
     for block in filter(None, (source.responses, source.table)):
         wanted = columns if block is source.table else range(len(block.names))
         is_all = len(wanted) == len(block.names) and source.responses is not None
-        matrix = block.matrix() if is_all else None
-        if matrix is not None and matrix.size <= _FEW_CELLS:
-            matrix = np.asfortranarray(matrix)  # whole columns are quickest to search
-        for pick in (np.fmin, np.fmax) if block.height else ():
-            if matrix is None:
-                extremes = [float(pick.reduce(block.found_numbers(j))) for j in wanted]
-            else:
-                extremes = pick.reduce(_folded(matrix, pick)).tolist()
-            for j, value in zip(wanted, extremes, strict=True):
-                if _could_be_code(value):
-                    found.append((block, j, value))
+        if is_all and (extremes := block.extremes()):
+            least, greatest = extremes.least, extremes.greatest
+        else:
+            least = [float(np.fmin.reduce(block.found_numbers(j))) for j in wanted]
+            greatest = [float(np.fmax.reduce(block.found_numbers(j))) for j in wanted]
+        for j, value in zip([*wanted, *wanted], least + greatest, strict=True):
+            if _could_be_code(value):
+                found.append((block, j, value))
     return found
-
-
-def _folded(matrix: Array, pick: np.ufunc) -> Array:
-    """The same extremes in a shape that is quicker to search than many short rows are."""
-    height, width = matrix.shape
-    if width == 1 or height < _FOLD or not matrix.flags.c_contiguous:
-        return matrix
-    whole = height - height % _FOLD
-    folded = pick.reduce(matrix[:whole].reshape(-1, _FOLD * width)).reshape(_FOLD, width)
-    return np.concatenate([folded, matrix[whole:]])
 
 
 def _could_be_code(value: float) -> bool:

@@ -10,7 +10,6 @@ from xlreg.cells.formula.variables import Variables
 from xlreg.cells.model.date_columns import is_dated
 from xlreg.cells.model.outcomes import read_two_words
 from xlreg.cells.model.spec import Spec
-from xlreg.cells.read.bulk import all_finite
 from xlreg.cells.read.columns import Column
 from xlreg.cells.read.options import Options
 from xlreg.cells.read.ranges import Block
@@ -60,12 +59,10 @@ class PlainMatrix(NamedTuple):
 
 def plain_matrix(block: Block, options: Options) -> PlainMatrix | None:
     """All the columns at once, if they are numbers and NaN. Else reading each names the fault."""
-    matrix = block.matrix() if options.code is None else None
-    if matrix is None or not matrix.size:
+    extremes = block.extremes() if options.code is None else None
+    if extremes is None or extremes.has_infinity or (matrix := block.matrix()) is None:
         return None
-    if all_finite(matrix):
-        return PlainMatrix(matrix, False)
-    return None if np.isinf(matrix).any() else PlainMatrix(matrix, True)
+    return PlainMatrix(matrix, extremes.may_have_gaps)
 
 
 def _side_by_side(columns: list[Array]) -> Array:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from xlreg.cells.read.bulk import only_column, rows_as_numbers
 from xlreg.cells.read.columns import Categorical, Column, is_date
+from xlreg.cells.read.extremes import Extremes
 from xlreg.cells.read.levels import factorize
 from xlreg.cells.read.values import Cell, Cells, error_in, is_blank, text_of
 from xlreg.errors import XlregError
@@ -50,6 +51,7 @@ class Block:
         self._rows = rows
         self._matrix: Array | None = None  # the rows as numbers, once `matrix` has read them so
         self._has_tried_matrix = False
+        self._extremes: Extremes | None = None
         self._columns: dict[int, Column] = {}
 
     @classmethod
@@ -133,7 +135,8 @@ class Block:
     def with_blank_rows(self, rows: Sequence[int]) -> "Block":
         blanked = copy.copy(self)
         blanked.cells_of = lambda j: with_blanks(self.cells_of(j), rows)
-        blanked._rows, blanked._matrix, blanked._columns = None, None, {}
+        blanked._rows = blanked._matrix = blanked._extremes = None
+        blanked._columns = {}
         blanked.index = self.index and self.index.with_blank_rows(rows)
         return blanked
 
@@ -154,6 +157,12 @@ class Block:
         if rows and not self._has_tried_matrix:
             self._has_tried_matrix, self._matrix = True, rows_as_numbers(rows, len(self.names))
         return self._matrix
+
+    def extremes(self) -> Extremes | None:
+        """Those of the `matrix`, if there is one."""
+        if self._extremes is None and (matrix := self.matrix()) is not None and matrix.size:
+            self._extremes = Extremes.of(matrix)
+        return self._extremes
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
