@@ -17,7 +17,8 @@ OPENING = """\
 <!-- Generated from the declarations by `python -m tools.generate`. -->
 # Worksheet functions
 
-Arguments in [brackets] may be left out; a blank, empty text or 0 also means "left out".
+Arguments in [brackets] may be left out; a blank or empty text also means "left out", and so does
+a 0 that holds the place before a later argument.
 [Cells and options](cells.md) and [Model formulas](formulas.md) give the rules that all functions
 share, and [Methods](methods.md) the mathematics. The examples use [this sheet](#the-example-sheet).
 

@@ -31,6 +31,14 @@ def test_ways_to_leave_an_argument_out(left_out):
     assert udfs.OLS_CI(*NAMED, *[left_out] * 5) == approx(peer(Y, X, Z).conf_int()[1:])
 
 
+@pytest.mark.parametrize("zero", [0, 0.0, ((0.0,),)])
+def test_a_closing_zero_may_be_meant_as_in_linest(zero):
+    assert udfs.OLS_SLOPE(*BASE, zero) == udfs.OLS_R2(*BASE, zero) == "#VALUE!"
+    [[code, reason]] = udfs.OLS_TABLE(*BASE, zero)
+    assert code == "#VALUE!" and "intercept=false" in reason
+    assert udfs.OLS_TSTAT(*BASE, zero) == approx(peer(Y, X).tvalues[1])
+
+
 def test_a_level_in_percent():
     assert udfs.OLS_CI(*BASE, 90) == approx(peer(Y, X).conf_int(0.1)[1:])
     assert udfs.OLS_TABLE(*BASE, "99.5%", "se=hc1; DIST=Z")[0] == [

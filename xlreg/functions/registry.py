@@ -13,13 +13,14 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from xlreg.cells.read.arguments import is_omitted, refuse_logical
+from xlreg.cells.read.arguments import is_omitted, is_zero, refuse_logical
 from xlreg.cells.read.ranges import single
 from xlreg.cells.read.values import LONGEST_TEXT, Grid, Result
 from xlreg.errors import NUM, VALUE, XlregError
 
 Body = TypeVar("Body", bound=Callable[..., Any])
 
+CONST = 2  # the place of LINEST's argument for the intercept
 UNEXPECTED = "This is a fault in xlreg; please report it with the formula:"
 
 
@@ -29,6 +30,7 @@ class Reads:
 
     help: str
     read: Callable[[Any, str], Any]
+    is_data: bool = False  # and so may be TRUE or FALSE
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,9 @@ class Function:
         self._omitted = (None,) * len(self.arguments)
         first = len(self._data.leading) if self._data else 0
         self._own = slice(first, first + len(self._readers))  # the arguments that are not the data
+        # LINEST(y, x, 0) has no intercept. Here that 0 would leave an argument out, and keep it.
+        at_const = self.arguments[CONST].name if self._data else ""
+        self.refuses_closing_zero = at_const in ("term", "level", "options")
 
     def __call__(self, *cells: Any) -> Result:
         """The result as a cell shows it: a fault is an error value, never an exception."""
@@ -98,10 +103,12 @@ class Function:
         if len(cells) > len(self.arguments):
             raise XlregError(f"{self.name} takes at most {len(self.arguments)} arguments.")
         cells += self._omitted[len(cells) :]
+        if self.refuses_closing_zero and cells[CONST] is not None:
+            _refuse_closing_zero(cells[CONST:], self.arguments[CONST].name)
         own = {}
         with np.errstate(all="ignore"):  # what is not finite becomes an error value
             for (argument, reader), given in zip(self._readers, cells[self._own], strict=True):
-                if not (argument.optional and _is_left_out(given, argument.name)):
+                if not (argument.optional and _is_left_out(given, argument.name, reader)):
                     own[argument.name] = reader.read(given, argument.name)
             if self._data is None:
                 result = self._body(**own)
@@ -112,12 +119,23 @@ class Function:
         return result[0][0] if is_one_cell else result
 
 
-def _is_left_out(cells: Any, name: str) -> bool:
+def _is_left_out(cells: Any, name: str, reader: Reads) -> bool:
     if cells is None:
         return True
-    if name != "new_x":
+    if not reader.is_data:
         refuse_logical(single(cells), name)
     return is_omitted(single(cells))
+
+
+def _refuse_closing_zero(cells: tuple[Any, ...], name: str) -> None:
+    """With a later argument, a 0 only holds its place."""
+    first, *later = map(single, cells)
+    if is_zero(first) and all(cell is None for cell in later):
+        by_name = ' The intercept\'s own term is "Intercept".' if name == "term" else ""
+        raise XlregError(
+            f"{name} cannot be 0; remove it, and for a fit with no intercept give the option "
+            f"intercept=false.{by_name}"
+        )
 
 
 FUNCTIONS: dict[str, Function] = {}

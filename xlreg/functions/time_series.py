@@ -20,7 +20,11 @@ read_periods = partial(read_count, least=1)
 Periods = Annotated[int, Reads("How many periods to forecast.", read_periods)]
 Future = Annotated[
     Any,
-    Reads("The future of the other predictors: a row for each period, under a header.", as_given),
+    Reads(
+        "The future of the other predictors: a row for each period, under a header.",
+        as_given,
+        is_data=True,
+    ),
 ]
 Holdout = Annotated[
     int | None,

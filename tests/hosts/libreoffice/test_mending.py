@@ -157,6 +157,20 @@ def test_a_lone_true_or_false_as_weights_is_refused(book, weights):
     assert book.read("E1") == "#VALUE!"
 
 
+@pytest.mark.parametrize("const", ["0", " 0 ", "(0)", "FALSE", "FALSE()"])
+def test_a_closing_zero_is_refused(book, const):
+    book.write("E1", f"=OLS_SE(A1:A8,B1:B8,{const})")
+    book.write("E2", f"=INDEX(OLS_TABLE(A1:A8,B1:B8,{const}),1,2)")
+    assert book.read("E1") == "#VALUE!"
+    assert "intercept=false" in book.read("E2")
+
+
+@pytest.mark.parametrize("rest", ["H1", '0,"se=classical"', "XLREG_ZERO(1)"])
+def test_an_empty_cell_or_a_zero_that_holds_a_place_is_not(book, rest):
+    book.write("E1", f"=OLS_SE(A1:A8,B1:B8,{rest})")
+    assert book.read("E1") == ALL_ROWS
+
+
 def test_an_na_is_never_taken_for_an_argument_left_out(book):
     book.write("E1", '=OLS_SE(A1:A8,B1:B8,,VLOOKUP("none",C1:D8,2,0))')
     assert book.read("E1") == "#N/A"

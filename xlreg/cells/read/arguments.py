@@ -16,7 +16,11 @@ Choice = TypeVar("Choice", bound=str)
 
 def is_omitted(cell: Any) -> bool:
     """Some hosts deliver an argument that was left out as 0."""
-    return is_blank(cell) or (isinstance(cell, (int, float)) and cell == 0)
+    return is_blank(cell) or is_zero(cell)
+
+
+def is_zero(cell: Any) -> bool:
+    return isinstance(cell, (int, float)) and cell == 0
 
 
 def refuse_logical(cell: Any, name: str) -> None:

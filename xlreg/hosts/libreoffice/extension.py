@@ -62,8 +62,12 @@ def version(python: str) -> str:
 
 def _parts(python: str, version: str) -> dict[str, str]:
     """The templates in parts/, filled in, and the code in addin/."""
-    tables = [name for name, function in FUNCTIONS.items() if function.returns_table]
-    settings = {"python": python, "functions": list(FUNCTIONS), "table_functions": tables}
+    settings = {
+        "python": python,
+        "functions": list(FUNCTIONS),
+        "table_functions": [name for name, f in FUNCTIONS.items() if f.returns_table],
+        "zero_refusers": [name for name, f in FUNCTIONS.items() if f.refuses_closing_zero],
+    }
     parts = {
         "start.py": "from xlreg_addin.component import g_ImplementationHelper\n",
         f"{PACKAGE}/settings.json": json.dumps(settings),

@@ -7,6 +7,7 @@ from typing import Any
 
 from xlreg.cells.read.values import ERROR_NUMBERS, Result
 from xlreg.functions import FUNCTIONS
+from xlreg.functions.registry import CONST
 from xlreg.hosts.libreoffice.addin import wire
 from xlreg.hosts.libreoffice.columns import clip_whole_columns
 
@@ -27,9 +28,12 @@ def answer(name: str, arguments: Any) -> Any:
     for place, argument in enumerate(function.arguments[: len(cells)]):
         if argument.name == "weights" and cells[place] in LONE_LOGICALS:
             cells[place] = cells[place] != ((0.0,),)
+    if function.refuses_closing_zero and cells[CONST : CONST + 1] == [0.0]:
+        cells[CONST] = None  # a blank cell; a typed 0 comes marked
     result = function(*cells)
     for place, argument in enumerate(function.arguments[: len(cells)]):
-        is_marked = isinstance(given[place], tuple) and cells[place] is not given[place]
+        is_column = isinstance(given[place], tuple) and given[place] != ((wire.FALSE_OR_ZERO,),)
+        is_marked = is_column and cells[place] is not given[place]
         if is_marked and argument.name != "weights" and (row := _doubtful_row(given[place])):
             as_false = with_logicals(given[place], doubt=False)
             if function(*cells[:place], as_false, *cells[place + 1 :]) != result:

@@ -26,7 +26,9 @@ class Helpers(unohelper.Base):
         return ranges.read(cells, document)
 
     def XLREG_ZERO(self, zero: Any) -> Any:
-        return ((wire.FALSE_OR_ZERO,),)
+        if zero == 0:
+            return ((wire.FALSE_OR_ZERO,),)
+        return zero if isinstance(zero, tuple) else ((zero,),)  # the user has typed over the 0
 
     def XLREG_ROWS(self, zero: Any) -> Any:
         return tuple((r + 1.0,) for r in range(len(self.latest)))

@@ -15,7 +15,7 @@ from typing import Any
 from . import COLUMNS_FUNCTION, RANGE_FUNCTION, ROWS_FUNCTION, ZERO_FUNCTION, ranges
 from .rules import Rule, name_rule
 from .scope import Scope, Snapshot
-from .settings import FUNCTIONS, TABLE_FUNCTIONS
+from .settings import FUNCTIONS, TABLE_FUNCTIONS, ZERO_REFUSERS
 from .syntax import Expression, TokenCall, call, is_damaged, is_ours, name_of, walk
 
 REFERENCE_MAKERS = {"CHOOSE", "IF", "INDEX", "INDIRECT", "OFFSET", "XLOOKUP"}
@@ -92,6 +92,7 @@ class Mender:
             mended = [item]
             if item.name in FUNCTIONS:
                 item.arguments[:] = [self._argument(argument, item) for argument in item.arguments]
+                self._mend_closing_zero(item)
                 if table or self._must_share(item, parent):
                     mended = self._shared(
                         item, in_array or self._grammar.sole(self._tree) is written
@@ -174,6 +175,13 @@ class Mender:
         items, zero = list(map(self._grammar.sole, branches)), self._grammar.constant(0.0)
         if zero[0] in items and any(self._scope.cells(item) is not None for item in items):
             branches[items.index(zero[0])][:] = call(ZERO_FUNCTION, zero)
+            self.is_misread = True
+
+    def _mend_closing_zero(self, ours: TokenCall) -> None:
+        """The 0 or FALSE of OLS_SLOPE(y, x, 0) would reach xlreg as an empty cell does."""
+        zero = self._grammar.constant(0.0)
+        if ours.name in ZERO_REFUSERS and list(map(self._grammar.sole, ours.arguments[2:])) == zero:
+            ours.arguments[2] = call(ZERO_FUNCTION, zero)
             self.is_misread = True
 
     def _mend_passed_on(self, argument: Expression) -> None:

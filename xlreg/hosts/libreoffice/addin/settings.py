@@ -7,3 +7,4 @@ _settings = json.loads(Path(__file__).with_name("settings.json").read_bytes())
 PYTHON: str = _settings["python"]
 FUNCTIONS: list[str] = _settings["functions"]
 TABLE_FUNCTIONS: list[str] = _settings["table_functions"]
+ZERO_REFUSERS: list[str] = _settings["zero_refusers"]  # of a 0 after x that ends the call

@@ -32,8 +32,11 @@ MANY_CELLS = 10_000
 MANY_ROWS = 200
 # One call on short ranges and constants, as filled down by the thousand. If it shows a number and
 # no cell is TRUE or FALSE it is sound, and matching it is far quicker than examining its tokens.
+# A closing 0 may have been typed as FALSE.
 _CELL = r"\$?[A-Z]+\$?\d{1,4}"
-PLAIN_CALL = re.compile(rf"""=[\w.]+\((?:(?:\$?\w+\.)?{_CELL}(?::{_CELL})?\b|"[^"]*"|[\d.; ])*\)""")
+PLAIN_CALL = re.compile(
+    rf"""=[\w.]+\((?:(?:\$?\w+\.)?{_CELL}(?::{_CELL})?\b|"[^"]*"|(?!; *0 *\))[\d.; ])*\)"""
+)
 
 
 class Documents(unohelper.Base, XDocumentEventListener):
