@@ -66,6 +66,10 @@ def csv_forms(data: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
     days = np.datetime64("2000-01-01") + np.arange(len(data)) // 500
     named = data.assign(firm=[f"Firm {firm}" for firm in firms], day=days)
     yield "and columns of names and dates", named.to_csv(index=False), ""
+    moments = np.datetime64("2020-01-01T00:00:00") + 37 * np.arange(len(data))
+    yield "and a column of moments", data.assign(time=moments).to_csv(index=False), ""
+    hashes = map("{:016x}".format, np.random.default_rng(4).integers(2**62, size=len(data)))
+    yield "and a column of hashes", data.assign(id=list(hashes)).to_csv(index=False), ""
     yield "as 1,234.50", data.map("{:,.2f}".format).to_csv(index=False), ", thousands=','"
     accounts = (data - 800).map(lambda v: f"${v:,.2f}" if v >= 0 else f"(${-v:,.2f})")
     stripped = ", converters=dict.fromkeys('yabcd', lambda t: float(t.translate(PLAIN)))"

@@ -66,6 +66,35 @@ def test_a_column_of_hashes(tmp_path):
     assert table.column("id") == hashes and (table.column("y") == Y[:2000]).all()
 
 
+def distinct_texts(kind):
+    if kind == "moments":
+        return (np.datetime64("2020-01-01T00:00:01") + 37 * np.arange(HEIGHT)).astype(str).tolist()
+    hashes = [
+        text.hex() for text in np.frombuffer(random.Random(1).randbytes(8 * HEIGHT), "V8").tolist()
+    ]
+    return hashes if kind == "hashes" else [f"\u6771\u4eac {row}" for row in range(HEIGHT)]
+
+
+@pytest.mark.parametrize("kind", ["hashes", "moments", "names"])
+def test_texts_that_all_differ(tmp_path, monkeypatch, kind):
+    rows = [f"{text},{y}" for text, y in zip(distinct_texts(kind), Y.tolist(), strict=True)]
+    rows[ROW : ROW + 4] = ["NA,1.5", ",2.5", " ,", "\xa0,"]
+    content = "id,y\n" + "\n".join(rows) + "\n\nSource: made up"
+    table = table_of(tmp_path, content)
+    assert len(table) == HEIGHT - 2 and table.column("y")[-1] == Y[-1]
+    assert table.block().sample(0, [ROW + 9, 3]) == [distinct_texts(kind)[i] for i in (ROW + 11, 3)]
+    by_arrow = as_read(tmp_path, content, None)
+    monkeypatch.setattr(blocks, "_USUAL", 10**7)
+    assert by_arrow == as_read(tmp_path, content, None)
+
+
+def test_measures_of_many_shapes_are_no_categories(tmp_path):
+    words = distinct_texts("hashes")
+    rows = [f"{y}{re.sub('[0-9]', 'x', word)};1;2" for y, word in zip(Y, words, strict=True)]
+    with pytest.raises(XlregError, match="mostly numbers with words"):
+        table_of(tmp_path, "size;y;x\n" + "\n".join(rows)).column("size")
+
+
 def test_an_empty_line_keeps_the_row_numbers(tmp_path):
     table = table_of(tmp_path, content(""))
     assert len(table) == HEIGHT - 1 and table.row_numbers[ROW] == ROW + 3

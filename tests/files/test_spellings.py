@@ -121,6 +121,20 @@ def test_moments(tmp_path, text):
     assert column_of(tmp_path, [text]) == [datetime.datetime(2024, 1, 31, 21, 30)]
 
 
+@pytest.mark.parametrize("pad", ["", " "])  # a space keeps them from the library's reader
+def test_iso_moments_with_gaps_and_slips(tmp_path, pad):
+    def read(*texts):
+        lines = "".join(f"{text}{pad},1.5\n" for text in texts)
+        return table_of(tmp_path, "time,y\n" + lines).column("time")
+
+    moment = datetime.datetime(2024, 1, 31, 9, 30, 15, 250_000)
+    texts = ["2024-01-31T09:30:15.25Z", "NA", "2024-01-31 09:30:15.250000"]
+    assert read(*texts) == [moment, None, moment]
+    assert read(*texts, "2024-01-31 24:00")[-1] == datetime.datetime(2024, 2, 1)
+    with pytest.raises(XlregError, match=r'"2024-02-30 09:30" in row 5, which is no date'):
+        read(*texts, "2024-02-30 09:30")
+
+
 def test_words(tmp_path):
     assert column_of(tmp_path, [" New York ", "", "None"]) == ["New York", None, "None"]
     assert column_of(tmp_path, ["TRUE", "false", "NA"]) == [True, False, None]

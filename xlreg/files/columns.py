@@ -1,8 +1,10 @@
 """Turn a column as the file spells it into plain cells, or say what about it is ambiguous."""
 
+import contextlib
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from xlreg.cells.read.values import Cell, number_in, text_of
 from xlreg.errors import NA
 from xlreg.files.decimals import likely_mark, proven_marks, reads_both_ways
 from xlreg.files.grid import (
+    ANY_WORD,
     BLANK,
     DATE,
     MARKER,
@@ -40,6 +43,7 @@ Values = Array | list[Cell]
 _MEASURE = re.compile(r"(.*9)(\s[^\d\s]{1,9}|[a-zKMBT\u00b0][^\d\s]{0,4})")
 # Such as 2.5 metres, Rp 2.000 or 12 lb; unlike E11.9, 1st or 2 rooms.
 _NUMBER_AMONG_WORDS = re.compile(r"(?:\S{1,3} )?-?[9.,]*9[.,]9+(?:[^9.,]\D*)?|9+ [a-z]{1,2}")
+_ISO_MOMENT = re.compile(r"9999-99-99[ T]99:99(?::99(?:\.9{1,6})?)?Z?")
 _BOOLEANS = {"true": True, "false": False}
 
 
@@ -96,6 +100,8 @@ class Unread:
     is_identifier: bool
 
     def converted(self) -> FileColumn:
+        if ANY_WORD in self.raw.shapes_in_use:
+            return replace(self, raw=RawColumn.of(self.raw.tolist())).converted()
         try:
             values = self._values()
         except _Doubt as doubt:
@@ -222,6 +228,13 @@ class Unread:
     def _dates(self) -> Values:
         raw = self.raw.only(~self.raw.has_shape(_is_gap))
         cells = raw.tolist()
+        if all(map(_ISO_MOMENT.fullmatch, raw.shapes_in_use)):
+            # Logs run to a million moments, and the library reads these ten times as quickly.
+            with contextlib.suppress(ValueError):  # a slip, which is named below
+                return [
+                    datetime.fromisoformat(cell.removesuffix("Z")) if type(cell) is str else cell
+                    for cell in cells
+                ]
         texts = raw.texts(looks_like_date)
         try:
             meanings: dict[Cell, Cell] = dict(read_dates(texts, self.spelling.dates).items())

@@ -4,7 +4,7 @@ import datetime
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,19 +26,37 @@ Kinds = NDArray[np.int8]
 
 # Stands in a cell whose formula has no stored value.
 UNCALCULATED = "#UNCALCULATED!"
+# Stands for the shapes of names and hashes in a long file, until their column is read.
+ANY_WORD = "any word 0"  # no true shape has a 0
 
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _MANY_SHAPES = 200
 _STORED_DATE = "9999-99-99"  # the shape given to a workbook's dates
 
 
-class Piece(NamedTuple):
-    """Some rows of a text file's column."""
+class Stock(Protocol):
+    """Some cells, as an array holds them. A million IDs are quicker left where they were parsed."""
 
-    numbers: Array  # NaN wherever no number came ready
-    rows: Indices  # of the other cells
-    texts: list[str]  # distinct
-    places: Indices  # of each other cell among the texts
+    def __len__(self) -> int: ...
+
+    def take(self, places: Indices, /) -> NDArray[Any]: ...
+
+
+class _ChainedStock:
+    """Those of a column's pieces, end to end. Its cells are taken in the order of the pieces."""
+
+    def __init__(self, stocks: list[Stock]) -> None:
+        self._stocks, self.starts = stocks, np.cumsum([0, *map(len, stocks)])
+
+    def __len__(self) -> int:
+        return self.starts[-1]
+
+    def take(self, places: Indices, /) -> NDArray[Any]:
+        cells, edges = np.empty(len(places), object), places.searchsorted(self.starts)
+        for piece in np.flatnonzero(np.diff(edges)):
+            run = slice(edges[piece], edges[piece + 1])
+            cells[run] = self._stocks[piece].take(places[run] - self.starts[piece])
+        return cells
 
 
 @dataclass
@@ -51,7 +69,8 @@ class RawColumn:
 
     numbers: Array  # (height,), NaN wherever no number came ready
     rows: Indices  # (others,), rising: where the other cells are. The rest are blank
-    cells: NDArray[Any]  # (others,) of Cell
+    stock: Stock
+    places: Indices  # (others,): each one's place in `stock`
     shapes: list[str]  # distinct
     shape_of: Indices  # (others,): each one's place in `shapes`
 
@@ -64,19 +83,22 @@ class RawColumn:
         if set(map(type, distinct)) != {str}:
             texts = [_STORED_DATE if isinstance(c, datetime.date) else str(c) for c in distinct]
         shapes, shape_of = factorize("\0".join(texts).encode().translate(_NINES).split(b"\0"))
-        cells = np.fromiter(distinct, object, len(distinct))
-        return cls(numbers, rows, cells[places], list(map(bytes.decode, shapes)), shape_of[places])
+        stock = np.fromiter(distinct, object, len(distinct))
+        return cls(numbers, rows, stock, places, list(map(bytes.decode, shapes)), shape_of[places])
 
     @classmethod
-    def of_pieces(cls, numbers: Array, pieces: list[Piece]) -> "RawColumn":
-        texts: list[str] = []
-        places = []
-        for piece in pieces:
-            places.append(len(texts) + piece.places)
-            texts += piece.texts
+    def of_pieces(cls, numbers: Array, pieces: list["RawColumn"]) -> "RawColumn":
+        """The pieces' `rows` are those of the whole column."""
+        stock = _ChainedStock([piece.stock for piece in pieces])
+        shapes, merged = factorize([shape for piece in pieces for shape in piece.shapes])
+        places, shape_of = [], []
+        for piece, start in zip(pieces, stock.starts, strict=False):
+            places.append(start + piece.places)
+            shape_of.append(merged[piece.shape_of])
+            merged = merged[len(piece.shapes) :]
         rows = np.concatenate([piece.rows for piece in pieces])
-        column = cls.of_distinct(numbers, rows, texts, np.concatenate(places))
-        return column.only(column.has_shape(bool)) if "" in column.shapes else column
+        column = cls(numbers, rows, stock, np.concatenate(places), shapes, np.concatenate(shape_of))
+        return column.only(column.has_shape(bool)) if "" in shapes else column
 
     @classmethod
     def of(cls, cells: Sequence[Cell]) -> "RawColumn":
@@ -101,8 +123,8 @@ class RawColumn:
 
     def only(self, kept: Mask | Indices | slice) -> "RawColumn":
         """The column with those of its other cells that are not `kept` made blank."""
-        rows, cells, shape_of = self.rows[kept], self.cells[kept], self.shape_of[kept]
-        return RawColumn(self.numbers, rows, cells, self.shapes, shape_of)
+        rows, places, shape_of = self.rows[kept], self.places[kept], self.shape_of[kept]
+        return RawColumn(self.numbers, rows, self.stock, places, self.shapes, shape_of)
 
     def texts(self, test: Callable[[str], object]) -> list[str]:
         """Those whose shapes pass a test."""
@@ -127,6 +149,11 @@ class RawColumn:
         cells[is_ready] = self.numbers[is_ready]
         cells[self.rows] = self.cells
         return cells.tolist()
+
+    @functools.cached_property
+    def cells(self) -> NDArray[Any]:
+        """(others,) of Cell"""
+        return self.stock.take(self.places)
 
     @functools.cached_property
     def shapes_in_use(self) -> list[str]:

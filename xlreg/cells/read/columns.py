@@ -88,6 +88,8 @@ class Column:
         if kinds == {str}:
             matrix = lines_as_numbers(cells, 1)
             return None if matrix is None else matrix[:, 0]
+        if kinds == {datetime.datetime}:  # moments seldom repeat
+            return np.fromiter(map(date_serial, cells), float, len(cells))
         if bool in kinds and len(kinds) > 1 and _false_is_a_gap(cells):
             self.cells = [None if cell is False else cell for cell in cells]
         return cells_as_numbers(self.cells) if kinds <= {float, bool, int, type(None)} else None

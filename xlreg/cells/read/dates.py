@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from xlreg.cells.read.month_names import MONTH_NAMES
 
@@ -45,8 +45,14 @@ _CLOCK = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<seconds>\d\d(?:[.,]\d+)?))?(?:\s?(?P<half>[ap])m)?"
 )
 _ZONE = r"(?: ?(?P<utc>z|utc|gmt))?(?: ?(?P<sign>[-+])(?P<ahead>\d\d):?(?P<ahead_minutes>\d\d)?)?"
+_BEFORE_CLOCK = re.compile(r"(?:[tT]|,? +)(?=\d\d?:)")
 _ENGLISH_MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 _WORD_AND_NUMBER = re.compile(r"([^\W\d_]+)\W+(\d\d)")
+
+
+class _Clock(NamedTuple):
+    midnight: datetime.time  # with the zone, if there is one
+    since: datetime.timedelta
 
 
 class UnclearDates(Exception):
@@ -64,14 +70,18 @@ class UnclearDates(Exception):
 
 
 def looks_like_date(text: str) -> bool:
-    return _match(text) is not None
+    if len(text.strip()) > 60 or not any(map(str.isdigit, text)):
+        return False
+    day, clock = _day_and_clock(text)
+    return _match(day) is not None and (not clock or _match_clock(clock) is not None)
 
 
 def span_of(text: str) -> Span:
     """How long a date such as 2024Q1 lasts."""
-    parts = _parts(text)
-    if parts.get("hour"):
+    day, clock = _day_and_clock(text)
+    if clock:
         return "instant"
+    parts = _parts(day)
     if "d" in parts or "first" in parts:
         return "day"
     return "week" if "week" in parts else "quarter" if "q" in parts else "month"
@@ -82,14 +92,12 @@ def read_dates(column: Iterable[str], order: Order | None = None) -> Dates:
 
     The result is empty for labels that only look like dates. Raises `UnclearDates`.
     """
-    parts = {text: _parts(text) for text in dict.fromkeys(column)}
-    texts = list(parts)
+    texts = list(dict.fromkeys(column))
     if order is not None:
-        return _in_one_century(_complete_readings(parts, [order])[order])
+        return _in_one_century(_complete_readings(texts, order)[order])
     if not texts or _are_spans_of_years(texts) or _are_numbered_labels(texts):
         return {}
-    needs_order = any("first" in found for found in parts.values())
-    readings = _complete_readings(parts, ORDERS if needs_order else ["mdy"])
+    readings = _complete_readings(texts, None)
     # Year first, as in 24-01-31, is rare enough to be taken only when nothing else fits.
     taken, *others = [readings[o] for o in ("mdy", "dmy") if o in readings] or [readings["ymd"]]
     if others and others[0] != taken:
@@ -121,16 +129,24 @@ def read_time(text: str) -> float | None:
     return None if time is None else time / datetime.timedelta(days=1)
 
 
-def _complete_readings(parts: dict[str, _Parts], orders: Sequence[Order]) -> dict[Order, Dates]:
-    """The texts as dates, under each order that makes a date of them all."""
-    readings = {
-        order: {text: date for text, found in parts.items() if (date := _date(found, order))}
-        for order in orders
-    }
-    complete = {order: dates for order, dates in readings.items() if len(dates) == len(parts)}
+def _complete_readings(texts: list[str], given: Order | None) -> dict[Order, Dates]:
+    """The texts as dates, under the given order or else each that makes a date of them all."""
+    # Many moments share a day or a clock, so each of those is read only once.
+    halves = list(map(_day_and_clock, texts))
+    parts = {day: _parts(day) for day in {day for day, _ in halves}}
+    clocks = {clock: _clock(clock) for clock in {clock for _, clock in halves} if clock}
+
+    def reading(order: Order) -> Dates:
+        days = {day: _date(found, order) for day, found in parts.items()}
+        dates = (_moment(days[day], clocks[clock]) if clock else days[day] for day, clock in halves)
+        return {text: date for text, date in zip(texts, dates, strict=True) if date}
+
+    needs_order = given is None and any("first" in found for found in parts.values())
+    readings = {order: reading(order) for order in (ORDERS if needs_order else [given or "mdy"])}
+    complete = {order: dates for order, dates in readings.items() if len(dates) == len(texts)}
     if not complete:
         best = max(readings.values(), key=len)
-        text = next(text for text in parts if text not in best)
+        text = next(text for text in texts if text not in best)
         raise UnclearDates(text, "which is no date as the others are written")
     return {order: _without_zones(dates) for order, dates in complete.items()}
 
@@ -140,7 +156,9 @@ def _without_zones(dates: Dates) -> Dates:
     zoned = {t: d for t, d in dates.items() if isinstance(d, datetime.datetime) and d.tzinfo}
     if any(moment.time() != datetime.time() for moment in zoned.values()):
         zoned = {text: moment.astimezone(datetime.UTC) for text, moment in zoned.items()}
-    return dates | {text: moment.replace(tzinfo=None) for text, moment in zoned.items()}
+    for text, moment in zoned.items():
+        dates[text] = datetime.datetime.combine(moment, moment.time())  # far quicker than replace()
+    return dates
 
 
 def _are_spans_of_years(texts: Collection[str]) -> bool:
@@ -188,19 +206,23 @@ def _steps(dates: Dates) -> list[int]:
     return [later - earlier for earlier, later in pairwise(days)] or [1]
 
 
-def _parts(text: str) -> _Parts:
-    match = _match(text)
+def _day_and_clock(text: str) -> tuple[str, str]:
+    """The clock is empty for a date without one."""
+    text = text.strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+    gap = _BEFORE_CLOCK.search(text)
+    return (text[: gap.start()], text[gap.end() :]) if gap else (text, "")
+
+
+def _parts(day: str) -> _Parts:
+    match = _match(day)
     return match.groupdict("") if match else {}
 
 
-def _match(text: str) -> re.Match[str] | None:
-    text = text.strip()
-    if len(text) > 60 or not any(map(str.isdigit, text)):
-        return None
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
+def _match(day: str) -> re.Match[str] | None:
     for pattern in _patterns():
-        match = pattern.fullmatch(text)
+        match = pattern.fullmatch(day)
         if match and ("month" not in pattern.groupindex or month_number(match["month"])):
             return match
     return None
@@ -212,9 +234,12 @@ def _patterns() -> list[re.Pattern[str]]:
     for spelling in _SPELLINGS:
         for piece, pattern in _PIECES.items():
             spelling = spelling.replace(piece, pattern)
-        whole = rf"{_WEEKDAY}{spelling}(?:(?:t|,? +){_CLOCK}{_ZONE})?"
-        patterns.append(re.compile(whole, re.IGNORECASE))
+        patterns.append(re.compile(_WEEKDAY + spelling, re.IGNORECASE))
     return patterns
+
+
+def _match_clock(clock: str) -> re.Match[str] | None:
+    return re.fullmatch(_CLOCK + _ZONE, clock, re.IGNORECASE)
 
 
 @functools.lru_cache(100)
@@ -262,21 +287,30 @@ def _date(parts: _Parts, order: Order) -> datetime.date | None:
             month = 3 * int(parts["q"]) - 2
         else:
             month = int(parts["m"]) if "m" in parts else month_number(parts["month"]) or 0
-        day = datetime.date(year, month, int(parts.get("d") or 1))
-        return _moment(day, parts) if parts["hour"] else day
+        return datetime.date(year, month, int(parts.get("d") or 1))
     except (ValueError, OverflowError):
         return None
 
 
-def _moment(day: datetime.date, parts: _Parts) -> datetime.datetime | None:
-    if (time := _since_midnight(parts)) is None:
+def _clock(text: str) -> _Clock | None:
+    match = _match_clock(text)
+    if match is None or (since := _since_midnight(match.groupdict(""))) is None:
         return None
-    zone = datetime.UTC if parts["utc"] else None
-    if parts["sign"]:
-        minutes = 60 * int(parts["ahead"]) + int(parts["ahead_minutes"] or 0)
-        zone = datetime.timezone(datetime.timedelta(minutes=int(f"{parts['sign']}{minutes}")))
-    moment = datetime.datetime.combine(day, datetime.time(), zone) + time
-    return moment if zone is None or 1 < moment.year < 9999 else None  # or UTC might overflow
+    zone = datetime.UTC if match["utc"] else None
+    if match["sign"]:
+        minutes = 60 * int(match["ahead"]) + int(match["ahead_minutes"] or 0)
+        if minutes >= 24 * 60:
+            return None
+        zone = datetime.timezone(datetime.timedelta(minutes=int(f"{match['sign']}{minutes}")))
+    return _Clock(datetime.time(tzinfo=zone), since)
+
+
+def _moment(day: datetime.date | None, clock: _Clock | None) -> datetime.datetime | None:
+    if day is None or clock is None:
+        return None
+    if not 1 < day.year < 9999 and (clock.midnight.tzinfo or clock.since.days):  # it may overflow
+        return None
+    return datetime.datetime.combine(day, clock.midnight) + clock.since
 
 
 def _since_midnight(parts: _Parts) -> datetime.timedelta | None:

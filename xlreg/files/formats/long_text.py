@@ -9,17 +9,29 @@ Arrays pass between Arrow and numpy as buffers, since Arrow's own conversions wo
 import re
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pyarrow import csv
 
 from xlreg.files.decimals import AFTER_ZERO, marks_of_shapes, proven_marks
-from xlreg.files.grid import MARKER, NUMBER, Piece, RawColumn, is_long_identifier, kind_of_shape
+from xlreg.files.grid import (
+    ANY_WORD,
+    MARKER,
+    NUMBER,
+    WORD,
+    RawColumn,
+    is_long_identifier,
+    kind_of_shape,
+)
 from xlreg.files.numbers import COMMA, POINT, replacements, suits_bulk
 from xlreg.stats.arrays import Indices, Mask
 
 _MOST_THREADS = 4  # the part that holds the interpreter leaves little for more
+_MANY_SHAPES = 50  # in a sample; dates and measures have fewer
 _WORDS = pa.dictionary(pa.int32(), pa.string())
 _WHOLE = re.compile(r" *-?9{1,15} *")
 _PLAIN = re.compile(r" *-?9*[.,]?9*(?:[eE][-+]?9+)? *")
@@ -35,7 +47,8 @@ class EvenReader:
     def __init__(
         self, sample: list[RawColumn], delimiter: str, as_text: Collection[int], points_only: bool
     ) -> None:
-        self._delimiter, self._as_text = delimiter, as_text
+        self._delimiter, self._sample, self._as_text = delimiter, sample, as_text
+        self._recurring = {j for j in as_text if j >= len(sample) or _recurs(sample[j])}
         self.threads = min(pa.cpu_count(), _MOST_THREADS)  # Arrow's count heeds OMP_NUM_THREADS
         self._unproven_mark = POINT if points_only else None
         self._mark = COMMA if set().union(*map(proven_marks, sample)) == {COMMA} else POINT
@@ -52,18 +65,19 @@ class EvenReader:
         is_plain = all(map(_PLAIN.fullmatch, shapes)) and proven_marks(column) == {self._mark}
         return pa.float64() if is_plain else pa.string()
 
-    def pieces(self, text: str, width: int) -> list[Piece]:
+    def pieces(self, text: str, width: int) -> list[RawColumn]:
         """One for each column, or none unless every row has `width` cells."""
         data = f"{text}\n".encode()
         # Arrow would take 0x1F for a whole number.
         has_hex = any(x in data and b"0" + x in data for x in (b"x", b"X"))
         for plain in [{}] if has_hex else [self._plain, {}]:
             types = {
-                str(j): _WORDS if j in self._as_text else plain.get(j, pa.string())
+                str(j): _WORDS if j in self._recurring else plain.get(j, pa.string())
                 for j in range(width)
             }
             try:
-                return [self._piece(column.chunk(0)) for column in self._table(data, types).columns]
+                columns = self._table(data, types).columns
+                return [self._piece(column.chunk(0), j) for j, column in enumerate(columns)]
             except ValueError:  # Arrow's faults are among them
                 continue
         return []
@@ -81,9 +95,12 @@ class EvenReader:
             ),
         )
 
-    def _piece(self, cells: pa.Array) -> Piece:
+    def _piece(self, cells: pa.Array, j: int) -> RawColumn:
         if cells.type == _WORDS:
-            return Piece(np.full(len(cells), np.nan), np.arange(len(cells)), *_listed(cells))
+            every = np.arange(len(cells))
+            return RawColumn.of_distinct(np.full(len(cells), np.nan), every, *_listed(cells))
+        if j in self._as_text:
+            return _unlisted(cells, _are_names(self._sample[j]))
         if cells.type == pa.string():
             return _spelled(cells, self._unproven_mark)
         validity, values = cells.buffers()
@@ -96,14 +113,51 @@ class EvenReader:
             bits = np.unpackbits(np.frombuffer(validity, np.uint8), None, len(cells), "little")
             gaps = np.flatnonzero(bits == 0)
             numbers[gaps] = np.nan
-        return Piece(numbers, gaps, [self._gap], np.zeros_like(gaps))
+        return RawColumn.of_distinct(numbers, gaps, [self._gap], np.zeros_like(gaps))
 
 
 def _are_markers(column: RawColumn) -> Mask:
     return column.has_shape(lambda shape: kind_of_shape(shape) == MARKER)
 
 
-def _spelled(texts: pa.StringArray, unproven_mark: str | None) -> Piece:
+def _recurs(column: RawColumn) -> bool:
+    """Whether its texts repeat, unlike IDs and moments."""
+    return len(set(column.cells)) <= 0.95 * len(column.cells)
+
+
+def _are_names(column: RawColumn) -> bool:
+    return column.main_kind == WORD and len(column.shapes_in_use) > _MANY_SHAPES
+
+
+@dataclass(frozen=True)
+class _ArrowStock:
+    texts: pa.StringArray
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def take(self, places: Indices, /) -> NDArray[Any]:
+        buffers = [None, pa.py_buffer(places.astype(np.int64))]
+        taken = self.texts.take(pa.Array.from_buffers(pa.int64(), len(places), buffers))
+        return np.array(taken.tolist(), object)
+
+
+def _unlisted(texts: pa.StringArray, are_names: bool) -> RawColumn:
+    """Texts that all differ. Most models read none of them, so only their shapes are listed."""
+    from pyarrow import compute  # slow to load
+
+    is_word = np.zeros(len(texts), bool)
+    if are_names:
+        has_letter = compute.match_substring_regex(texts, r"\pL")
+        is_word = np.from_dlpack(has_letter.cast(pa.uint8())) > 0
+    shapes, codes = _listed(_where(_with_nines(texts), ~is_word).dictionary_encode())
+    shape_of, every = np.full(len(texts), len(shapes)), np.arange(len(texts))
+    shape_of[~is_word] = codes
+    no_numbers = np.full(len(texts), np.nan)
+    return RawColumn(no_numbers, every, _ArrowStock(texts), every, [*shapes, ANY_WORD], shape_of)
+
+
+def _spelled(texts: pa.StringArray, unproven_mark: str | None) -> RawColumn:
     """Numbers with ornaments, or among words. The first cell of each shape stays text."""
     from pyarrow import compute  # slow to load
 
@@ -123,7 +177,7 @@ def _spelled(texts: pa.StringArray, unproven_mark: str | None) -> Piece:
     numbers[np.maximum.accumulate(shape_of).searchsorted(range(len(shapes)))] = np.nan
     is_text = np.isnan(numbers)
     others = _where(texts, is_text).dictionary_encode()
-    return Piece(numbers, np.flatnonzero(is_text), *_listed(others))
+    return RawColumn.of_distinct(numbers, np.flatnonzero(is_text), *_listed(others))
 
 
 def _is_sure(shape: str, mark: str | None) -> bool:

@@ -18,7 +18,7 @@ from xlreg.cells.read.levels import factorize
 from xlreg.cells.read.ranges import name_key
 from xlreg.errors import XlregError
 from xlreg.files.formats.blocks import LineBlock, blocks_of
-from xlreg.files.grid import NUMBER, Piece, RawColumn, RawGrid, check_size, is_long_identifier
+from xlreg.files.grid import NUMBER, RawColumn, RawGrid, check_size, is_long_identifier
 from xlreg.files.numbers import COMMA, POINT, decimal_marks
 from xlreg.files.xlsx.addresses import LAST_COLUMN
 from xlreg.stats.arrays import Indices
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class _Rows(NamedTuple):
-    pieces: list[Piece]  # one for each column
+    pieces: list[RawColumn]  # one for each column
     starts: Indices  # the line of the block on which each row starts, from 0
     cell_counts: Indices | int
 
@@ -109,7 +109,7 @@ class _Splitter:
         lines = blocks[-1].top + blocks[-1].lines
         row_numbers, cell_counts = np.empty(lines, np.intp), np.empty(lines, np.int16)
         numbers: list[np.ndarray] = []
-        others: list[list[Piece]] = []  # without their numbers, which would take twice the room
+        others: list[list[RawColumn]] = []  # without their numbers, which would take twice the room
         height = 0
         with ThreadPoolExecutor(self.even.threads if self.even else 1) as pool:
             for block, rows in zip(blocks, pool.map(self._rows, blocks), strict=True):
@@ -121,7 +121,7 @@ class _Splitter:
                         numbers.append(np.full(lines, np.nan))
                         others.append([])
                     numbers[j][added] = piece.numbers
-                    others[j].append(piece._replace(numbers=np.empty(0), rows=height + piece.rows))
+                    others[j].append(replace(piece, numbers=np.empty(0), rows=height + piece.rows))
                 height = added.stop
         columns = [RawColumn.of_pieces(n[:height], p) for n, p in zip(numbers, others, strict=True)]
         grid = RawGrid(self.name, columns, row_numbers[:height], delimiter=self.delimiter)
@@ -150,7 +150,8 @@ class _Splitter:
             rows[0].insert(0, "")
         self._check_size(block, len(rows), max(map(len, rows)))
         columns, every = zip_longest(*rows, fillvalue=""), np.arange(len(rows))
-        pieces = [Piece(np.full(len(rows), np.nan), every, *factorize(texts)) for texts in columns]
+        no_numbers = np.full(len(rows), np.nan)
+        pieces = [RawColumn.of_distinct(no_numbers, every, *factorize(texts)) for texts in columns]
         return _Rows(pieces, starts, np.array(list(map(len, rows))))
 
     def _check_size(self, block: LineBlock, height: int, width: int) -> None:
