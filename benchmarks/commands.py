@@ -47,7 +47,8 @@ def seconds_for(*arguments: object) -> float:
 def fit_row(job: str, path: Path, reader: str) -> Row:
     """The peer is the quicker of pandas' own CSV parser and Arrow's, where that can read it."""
     readers = [reader]
-    if reader.startswith("read_csv") and "thousands" not in reader and "converters" not in reader:
+    needs_own_parser = any(word in reader for word in ("engine", "thousands", "converters"))
+    if not needs_own_parser:
         readers.append(reader.replace("(file", "(file, engine='pyarrow'"))
     ours, *peers = best_times(
         process("-m", "xlreg", "fit", path, MODEL),
@@ -70,6 +71,12 @@ def csv_forms(data: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
     yield "and a column of moments", data.assign(time=moments).to_csv(index=False), ""
     hashes = map("{:016x}".format, np.random.default_rng(4).integers(2**62, size=len(data)))
     yield "and a column of hashes", data.assign(id=list(hashes)).to_csv(index=False), ""
+    remarks = np.resize(["Late, twice.", "Two lines:\nboth short.", ""], len(data))
+    yield (
+        "and remarks of two lines",
+        data.assign(remark=remarks).to_csv(index=False),
+        ", engine='c'",
+    )
     yield "as 1,234.50", data.map("{:,.2f}".format).to_csv(index=False), ", thousands=','"
     accounts = (data - 800).map(lambda v: f"${v:,.2f}" if v >= 0 else f"(${-v:,.2f})")
     stripped = ", converters=dict.fromkeys('yabcd', lambda t: float(t.translate(PLAIN)))"

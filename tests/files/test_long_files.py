@@ -12,7 +12,7 @@ import pytest
 
 from tests.files.samples import table_of
 from xlreg.errors import XlregError
-from xlreg.files.formats import blocks, long_text
+from xlreg.files.formats import blocks, long_text, splitting
 from xlreg.files.read import read_table
 from xlreg.files.wanted import Wanted
 
@@ -115,6 +115,22 @@ def test_a_slip_far_down(tmp_path, line, name, message):
         table_of(tmp_path, content(line)).column(name)
 
 
+def test_a_stray_quote_among_cells_of_several_lines(tmp_path):
+    with pytest.raises(XlregError, match="quotation mark in row 40002"):
+        table_of(tmp_path, content('1.5,7,"c\n2.5,8,"d"', '{y},{x},"a\nb"'))
+
+
+@pytest.mark.parametrize("pattern", ['{y},{x},"a\nb"', "{y},{x},a\n"])
+def test_rows_of_two_lines_are_split_by_arrow(tmp_path, monkeypatch, pattern):
+    slow, any_rows = [], splitting._Splitter._any_rows
+    monkeypatch.setattr(
+        splitting._Splitter, "_any_rows", lambda *a: slow.append(a[1].top) or any_rows(*a)
+    )
+    table = table_of(tmp_path, content(None, pattern))
+    assert (table.column("y") == Y).all() and set(slow) == {0}
+    assert (table.row_numbers == 2 + 2 * np.arange(HEIGHT)).all()
+
+
 def test_a_fraction_far_down_among_whole_numbers(tmp_path):
     assert table_of(tmp_path, content("1.5,7.25,a")).column("x")[ROW] == 7.25
 
@@ -145,6 +161,7 @@ def spelled_file(chance):
     form = chance.choice(["{:.2f}", "{:.2f}", "{:.3f}", "{:,.0f}", "{:,.2f}", "${:,.2f}", "{:e}"])
     gap = chance.choice(["", "NA", None])
     sizes = chance.choice([(0, 7), (0, 7), (2, 2)])
+    words = ["a", "", "NA", "b, c. $1,234.50", "d,,e;;f", chance.choice(["g", "g", 'h\n\n"i"'])]
     rows = [["n", "y", "x", "word"]]
     for _ in range(400):
         decimals = [
@@ -153,14 +170,14 @@ def spelled_file(chance):
         ]
         row = [str(chance.randint(0, 99)), *(form.format(d).translate(marks) for d in decimals)]
         row = [re.sub("^-(.*)", negative, cell) for cell in row]
-        row.append(chance.choice(["a", "", "NA", "b, c. $1,234.50", "d,,e;;f"]))
+        row.append(chance.choice(words))
         rows.append([gap if gap is not None and chance.random() < 0.1 else cell for cell in row])
     for _ in range(chance.choice([0, 1, 1, 2])):
         rows[chance.randrange(200, 400)][chance.randrange(3)] = chance.choice(SLIPS)
     quoting = chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
-    csv.writer(
-        stream := io.StringIO(), delimiter=chance.choice(",;\t "), quoting=quoting
-    ).writerows(rows)
+    ending = chance.choice(["\n", "\r\n", "\r\r\n"])  # the last is Python's slip on Windows
+    stream, delimiter = io.StringIO(), chance.choice(",;\t ")
+    csv.writer(stream, delimiter=delimiter, quoting=quoting, lineterminator=ending).writerows(rows)
     return stream.getvalue()
 
 

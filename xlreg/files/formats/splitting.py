@@ -136,12 +136,16 @@ class _Splitter:
         text = _tight(self.text[block.span], self.delimiter)
         if _is_padded(text, self.delimiter):
             return None
-        [first], _ = self._by_csv(text.partition("\n")[0], block.top)
-        pieces = self.even.pieces(text, len(first)) if 0 < len(first) <= LAST_COLUMN else []
-        if not pieces or len(pieces[0].numbers) != block.lines:
+        width = _first_width(text, self.delimiter)
+        if not 0 < width <= LAST_COLUMN or not (pieces := self.even.pieces(text, width)):
             return None
-        self._check_size(block, block.lines, len(pieces))
-        return _Rows(pieces, np.arange(block.lines), len(pieces))
+        starts = np.arange(block.lines)
+        if len(pieces[0]) != block.lines:  # Arrow does not tell which cells have several lines
+            _, starts = self._by_csv(text, block.top)
+        if len(pieces[0]) != len(starts):
+            return None
+        self._check_size(block, len(starts), width)
+        return _Rows(pieces, starts, width)
 
     def _any_rows(self, block: LineBlock) -> _Rows:
         text = self.text[block.span]
@@ -158,23 +162,35 @@ class _Splitter:
         """The whole file is judged by each block, so that too long a file stops early."""
         check_size(self.name, self.lines * height // block.lines, width)
 
-    def _by_csv(self, text: str, top: int) -> tuple[list[list[str]], Indices]:
-        reader, lines = csv_rows(text, self.delimiter), text.split("\n")
+    def _by_csv(self, text: str, top: int, strict: bool = True) -> tuple[list[list[str]], Indices]:
+        """The rows, and the line on which each starts."""
+        reader = csv_rows(text, self.delimiter, strict)
+        lines = [] if strict else text.split("\n")
         rows, starts = [], [0]
         try:
             for row in reader:
                 # A stray quote swallows the lines below it. A cell of several lines ends properly.
-                if reader.line_num > starts[-1] + 1:
+                if not strict and reader.line_num > starts[-1] + 1:
                     record = "\n".join(lines[starts[-1] : reader.line_num])
                     list(csv_rows(record, self.delimiter, strict=True))
                 rows.append(row)
                 starts.append(reader.line_num)
         except csv.Error:
+            if strict:  # a cell such as "Big" Ben does no harm
+                return self._by_csv(text, top, strict=False)
             raise XlregError(
                 f"{self.name} has a quotation mark in row {top + 1 + starts[-1]} that is not"
                 " closed; close it."
             ) from None
         return rows, np.array(starts[:-1])
+
+
+def _first_width(text: str, delimiter: str) -> int:
+    """That of the first row that is not empty."""
+    try:
+        return len(next(filter(None, csv_rows(text[: len(text) // 8], delimiter)), []))
+    except csv.Error:
+        return 0
 
 
 def _has_row_names(rows: list[list[str]], lines: list[str]) -> bool:
