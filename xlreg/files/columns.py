@@ -4,11 +4,18 @@ import contextlib
 import re
 import unicodedata
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 import numpy as np
 
-from xlreg.cells.read.dates import Order, UnclearDates, looks_like_date, read_dates, read_time
+from xlreg.cells.read.dates import (
+    ISO,
+    Order,
+    UnclearDates,
+    iso_date,
+    looks_like_date,
+    read_dates,
+    read_time,
+)
 from xlreg.cells.read.spelling import DASHES, is_missing_word
 from xlreg.cells.read.values import Cell, number_in, text_of
 from xlreg.errors import NA
@@ -43,7 +50,6 @@ Values = Array | list[Cell]
 _MEASURE = re.compile(r"(.*9)(\s[^\d\s]{1,9}|[a-zKMBT\u00b0][^\d\s]{0,4})")
 # Such as 2.5 metres, Rp 2.000 or 12 lb; unlike E11.9, 1st or 2 rooms.
 _NUMBER_AMONG_WORDS = re.compile(r"(?:\S{1,3} )?-?[9.,]*9[.,]9+(?:[^9.,]\D*)?|9+ [a-z]{1,2}")
-_ISO_MOMENT = re.compile(r"9999-99-99[ T]99:99(?::99(?:\.9{1,6})?)?Z?")
 _BOOLEANS = {"true": True, "false": False}
 
 
@@ -228,13 +234,9 @@ class Unread:
     def _dates(self) -> Values:
         raw = self.raw.only(~self.raw.has_shape(_is_gap))
         cells = raw.tolist()
-        if all(map(_ISO_MOMENT.fullmatch, raw.shapes_in_use)):
-            # Logs run to a million moments, and the library reads these ten times as quickly.
-            with contextlib.suppress(ValueError):  # a slip, which is named below
-                return [
-                    datetime.fromisoformat(cell.removesuffix("Z")) if type(cell) is str else cell
-                    for cell in cells
-                ]
+        if all(ISO.fullmatch(shape) and ":" in shape for shape in raw.shapes_in_use):
+            with contextlib.suppress(ValueError):  # moments seldom repeat, so none is looked up
+                return [iso_date(cell) if type(cell) is str else cell for cell in cells]
         texts = raw.texts(looks_like_date)
         try:
             meanings: dict[Cell, Cell] = dict(read_dates(texts, self.spelling.dates).items())

@@ -22,13 +22,13 @@ _GROUP = re.compile(
     re.IGNORECASE,
 )
 # Any one of these shows that a column lists countries. Without, the regions are the data.
-_COUNTRIES = re.compile(
-    r"algeria|argentina|australia|bangladesh|belgium|brazil|canada|chile|china|colombia|ethiopia"
-    r"|france|germany|ghana|india|indonesia|italy|japan|kenya|malaysia|mexico|morocco|netherlands"
-    r"|nigeria|norway|pakistan|peru|philippines|poland|saudi arabia|south africa|spain|sweden"
-    r"|tanzania|thailand|uganda|ukraine|united kingdom|united states",
-    re.IGNORECASE,
-)
+_COUNTRIES = {
+    "algeria", "argentina", "australia", "bangladesh", "belgium", "brazil", "canada", "chile",
+    "china", "colombia", "ethiopia", "france", "germany", "ghana", "india", "indonesia", "italy",
+    "japan", "kenya", "malaysia", "mexico", "morocco", "netherlands", "nigeria", "norway",
+    "pakistan", "peru", "philippines", "poland", "saudi arabia", "south africa", "spain", "sweden",
+    "tanzania", "thailand", "uganda", "ukraine", "united kingdom", "united states",
+}  # fmt: skip
 
 
 def groups_among_countries(column: TextColumn, is_data: Mask) -> list[int]:
@@ -39,7 +39,7 @@ def groups_among_countries(column: TextColumn, is_data: Mask) -> list[int]:
         if not any(_GROUP.match(str(cell)) for cell in column.block.sample(column.place, rows)):
             return []
     cells, codes = column.distinct
-    if not any(_COUNTRIES.fullmatch(cell) for cell in cells if isinstance(cell, str)):
+    if _COUNTRIES.isdisjoint([cell.strip().lower() for cell in cells if isinstance(cell, str)]):
         return []
     is_group = np.array([bool(_GROUP.match(str(cell).strip())) for cell in cells])
     groups = np.flatnonzero(is_group[codes] & is_data)

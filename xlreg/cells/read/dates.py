@@ -3,6 +3,7 @@
 A column is read as a whole, since one cell such as 13/02/2024 tells how to read all the others.
 """
 
+import contextlib
 import datetime
 import functools
 import re
@@ -45,6 +46,8 @@ _CLOCK = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<seconds>\d\d(?:[.,]\d+)?))?(?:\s?(?P<half>[ap])m)?"
 )
 _ZONE = r"(?: ?(?P<utc>z|utc|gmt))?(?: ?(?P<sign>[-+])(?P<ahead>\d\d):?(?P<ahead_minutes>\d\d)?)?"
+# Programs write most long columns so, and the library reads these ten times as quickly.
+ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?Z?)?", re.ASCII)
 _BEFORE_CLOCK = re.compile(r"(?:[tT]|,? +)(?=\d\d?:)")
 _ENGLISH_MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 _WORD_AND_NUMBER = re.compile(r"([^\W\d_]+)\W+(\d\d)")
@@ -70,6 +73,8 @@ class UnclearDates(Exception):
 
 
 def looks_like_date(text: str) -> bool:
+    if ISO.fullmatch(text):
+        return True
     if len(text.strip()) > 60 or not any(map(str.isdigit, text)):
         return False
     day, clock = _day_and_clock(text)
@@ -93,9 +98,12 @@ def read_dates(column: Iterable[str], order: Order | None = None) -> Dates:
     The result is empty for labels that only look like dates. Raises `UnclearDates`.
     """
     texts = list(dict.fromkeys(column))
+    if all(map(ISO.fullmatch, texts)):
+        with contextlib.suppress(ValueError):  # a slip, which is named below
+            return dict(zip(texts, map(iso_date, texts), strict=True))
     if order is not None:
         return _in_one_century(_complete_readings(texts, order)[order])
-    if not texts or _are_spans_of_years(texts) or _are_numbered_labels(texts):
+    if _are_spans_of_years(texts) or _are_numbered_labels(texts):
         return {}
     readings = _complete_readings(texts, None)
     # Year first, as in 24-01-31, is rare enough to be taken only when nothing else fits.
@@ -110,6 +118,12 @@ def read_dates(column: Iterable[str], order: Order | None = None) -> Dates:
     if "ymd" in readings and _may_be_year_first(taken, readings["ymd"]):
         raise UnclearDates(texts[0], cause, list(readings), [taken, readings["ymd"]])
     return _in_one_century(taken)
+
+
+def iso_date(text: str) -> datetime.date:
+    """Of a text that matches `ISO`. Raises ValueError if there is no such day or time."""
+    kind = datetime.datetime if ":" in text else datetime.date
+    return kind.fromisoformat(text.removesuffix("Z"))
 
 
 def _in_one_century(dates: Dates) -> Dates:

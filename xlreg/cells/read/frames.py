@@ -3,14 +3,14 @@
 Data frames are recognised by what they offer, so that neither library is ever imported.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from xlreg.cells.read.columns import Categorical
-from xlreg.cells.read.ranges import Block, Layout, as_rows, plain_cells
+from xlreg.cells.read.ranges import Block, Layout, Rows, as_rows, plain_cells
 from xlreg.cells.read.values import Cell, Cells, text_of
 from xlreg.errors import XlregError
 from xlreg.stats.arrays import Indices
@@ -89,9 +89,21 @@ def check_aligned(*arguments: Any) -> None:
         raise XlregError("The arguments have different indexes; align them, or pass .to_numpy().")
 
 
-class _PandasBlock(Block):
+class _FrameBlock(Block):
     """A column of words is converted only if it is fitted, since that outlasts most fits."""
 
+    def __init__(
+        self, names: list[str], array_of: Callable[[int], Any], height: int, rows: Rows = None
+    ) -> None:
+        """`array_of` gives a column as its library holds it, indexed by position."""
+        super().__init__(names, partial(_flat_cells, names, array_of), range(1, height + 1), rows)
+        self._array_of = array_of
+
+    def sample(self, j: int, rows: Sequence[int]) -> list[Cell]:
+        return plain_cells(as_cells(self._array_of(j)[np.array(rows, np.intp)]))
+
+
+class _PandasBlock(_FrameBlock):
     def __init__(self, frame: Any) -> None:
         names = [text_of(name) for name in frame.columns.tolist()]
         self._dtypes = frame.dtypes.tolist()
@@ -99,15 +111,12 @@ class _PandasBlock(Block):
         # A wide frame of floats gives up all its columns in one step, usually with no copy.
         is_floats = len(names) > 2 and set(self._dtypes) == {np.dtype(float)}
         rows = frame.to_numpy() if is_floats else None
-        super().__init__(names, self._arrays.cells, range(1, len(frame) + 1), rows)
+        super().__init__(names, self._arrays.__getitem__, len(frame), rows)
 
     def find(self, name: str) -> int:
         if not self.has(name) and self.index is not None and self.index.has(name):
             raise XlregError(f"{name} is the index; make it a column with reset_index().")
         return super().find(name)
-
-    def sample(self, j: int, rows: Sequence[int]) -> list[Cell]:
-        return plain_cells(as_cells(self._arrays[j].take(np.array(rows, np.intp))))
 
     def distinct(self, j: int) -> tuple[list[Cell], Indices]:
         try:
@@ -132,22 +141,19 @@ class _PandasArrays(dict[int, Any]):
         self[j] = series.to_numpy() if _is_numbers(series.dtype) else series.array
         return self[j]
 
-    def cells(self, j: int) -> Cells:
-        return as_cells(self[j])
-
 
 def _is_numbers(dtype: object) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
-def _named_column(frame: Any, names: list[Any], j: int) -> Cells:
-    """A column of a dict or of a polars frame."""
-    column = frame[names[j]]
+def _flat_cells(names: list[str], array_of: Callable[[int], Any], j: int) -> Cells:
+    column = array_of(j)
     if isinstance(column, (list, tuple)):
         return column
-    if not hasattr(column, "__len__") or np.ndim(column) != 1:
+    cells = list(column) if isinstance(column, range) else as_cells(column)
+    if not hasattr(cells, "__len__") or np.ndim(cells) != 1:
         raise XlregError(f"{names[j]} must be a flat column of values.")
-    return list(column) if isinstance(column, range) else as_cells(column)
+    return cells
 
 
 def _named_block(frame: Any, indexed: Any = None) -> Block:
@@ -162,10 +168,12 @@ def _named_block(frame: Any, indexed: Any = None) -> Block:
     if hasattr(frame, "iloc"):
         block: Block = _PandasBlock(frame)
     else:
-        keys = list(columns)
-        cells_of = partial(_named_column, frame, keys)
-        height = len(cells_of(0)) if isinstance(frame, Mapping) else len(frame)
-        block = Block([text_of(key) for key in keys], cells_of, range(1, height + 1))
+        names, arrays = list(map(text_of, columns)), [frame[key] for key in columns]
+        if isinstance(frame, Mapping):
+            cells_of = partial(_flat_cells, names, arrays.__getitem__)
+            block = Block(names, cells_of, range(1, len(cells_of(0)) + 1))
+        else:
+            block = _FrameBlock(names, arrays.__getitem__, len(frame))
     block.index = _index_block(frame if indexed is None else indexed)
     return block
 
@@ -175,8 +183,4 @@ def _index_block(data: Any) -> Block | None:
     if index is None or (index.names == [None] and index.dtype.kind == "i"):
         return None
     names = [text_of(name) or "The index" for name in index.names]
-    return Block(names, partial(_index_level, index), range(1, len(index) + 1))
-
-
-def _index_level(index: Any, level: int) -> Cells:
-    return as_cells(index.get_level_values(level))
+    return _FrameBlock(names, index.get_level_values, len(index))
