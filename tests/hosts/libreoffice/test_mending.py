@@ -171,6 +171,42 @@ def test_an_empty_cell_or_a_zero_that_holds_a_place_is_not(book, rest):
     assert book.read("E1") == ALL_ROWS
 
 
+@pytest.mark.parametrize("new_x", ["D1", "$D$1", "(D1)", "price", "D1:D1"])
+@pytest.mark.parametrize("form", ["={}", '=IFERROR({},"#N/A")'])
+def test_an_empty_cell_is_no_zero_to_predict_at(book, form, new_x):
+    book.define("price", "$Sheet1.$D$1")
+    book.write("D1", 0)
+    book.write("E1", form.format(f"OLS_PREDICT(A1:A8,B1:B8,{new_x})"))
+    book.write("E2", "=INTERCEPT(A1:A8,B1:B8)")
+    assert book.read("E1") == approx(book.read("E2")) and "XLREG" not in book.formula("E1")
+    book.command("D1", "ClearContents")
+    assert book.read("E1") == "#N/A"
+    book.write("D1", 0)
+    assert book.read("E1") == approx(book.read("E2"))
+
+
+def test_a_word_that_looks_like_an_address_stops_no_mending(book):
+    book.write("E1", "=LET(YEAR2024,1,OLS_PREDICT(A1:A8,B1:B8,YEAR2024))")
+    book.write("E2", "=OLS_PREDICT(A1:A8,B1:B8,D1)")
+    assert book.read("E2") == "#N/A"
+
+
+def test_empty_cells_on_another_sheet_and_in_a_table(calc, tmp_path):
+    saved = Workbook()
+    data, other = saved.active, saved.create_sheet("Ann's figures")
+    for row in [("y", "x", "new"), (1, 1, 0), (3, 2, None), (4, 3, 1)]:
+        data.append(row)
+    data.add_table(Table(displayName="Sales", ref="A1:C4"))
+    other["B2"] = 1
+    for row in 2, 3:
+        data[f"E{row}"] = "=OLS_PREDICT(A2:A4,B2:B4,Sales[[#This Row],[new]])"
+    data["E4"] = "=INDEX(OLS_TEST_FROM_SE('Ann''s figures'!B1,'Ann''s figures'!B2),1,2)"
+    saved.save(path := tmp_path / "book.xlsx")
+    with calc.open(path) as book:
+        assert (book.read("E2"), book.read("E3")) == (approx(-1 / 3), "#N/A")
+        assert book.read("E4") == "estimate must be a number, but is blank."
+
+
 def test_an_na_is_never_taken_for_an_argument_left_out(book):
     book.write("E1", '=OLS_SE(A1:A8,B1:B8,,VLOOKUP("none",C1:D8,2,0))')
     assert book.read("E1") == "#N/A"

@@ -26,7 +26,7 @@ CALLER = "com::sun::star::beans::XPropertySet"  # Calc fills this in, with the c
 # What the extension puts into formulas: each function's purpose, and its parameters' types.
 HELPERS = {
     RANGE_FUNCTION: (
-        "Hands whole columns, or a range with errors or FALSE, to an xlreg function.",
+        "Hands whole columns, an empty cell, or a range with errors or FALSE, to xlreg.",
         ["com::sun::star::table::XCellRange", CALLER],
     ),
     ROWS_FUNCTION: ("Lets INDEX fetch each row of an xlreg table, so its text compares.", ["any"]),
@@ -65,6 +65,7 @@ def _parts(python: str, version: str) -> dict[str, str]:
     settings = {
         "python": python,
         "functions": list(FUNCTIONS),
+        "required": {n: sum(not a.optional for a in f.arguments) for n, f in FUNCTIONS.items()},
         "table_functions": [name for name, f in FUNCTIONS.items() if f.returns_table],
         "zero_refusers": [name for name, f in FUNCTIONS.items() if f.refuses_closing_zero],
     }

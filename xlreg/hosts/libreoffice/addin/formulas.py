@@ -15,7 +15,7 @@ from typing import Any
 from . import COLUMNS_FUNCTION, RANGE_FUNCTION, ROWS_FUNCTION, ZERO_FUNCTION, ranges
 from .rules import Rule, name_rule
 from .scope import Scope, Snapshot
-from .settings import FUNCTIONS, TABLE_FUNCTIONS, ZERO_REFUSERS
+from .settings import FUNCTIONS, REQUIRED, TABLE_FUNCTIONS, ZERO_REFUSERS
 from .syntax import Expression, TokenCall, call, is_damaged, is_ours, name_of, walk
 
 REFERENCE_MAKERS = {"CHOOSE", "IF", "INDEX", "INDIRECT", "OFFSET", "XLOOKUP"}
@@ -93,6 +93,7 @@ class Mender:
             if item.name in FUNCTIONS:
                 item.arguments[:] = [self._argument(argument, item) for argument in item.arguments]
                 self._mend_closing_zero(item)
+                self._mend_blanks(item)
                 if table or self._must_share(item, parent):
                     mended = self._shared(
                         item, in_array or self._grammar.sole(self._tree) is written
@@ -183,6 +184,14 @@ class Mender:
         if ours.name in ZERO_REFUSERS and list(map(self._grammar.sole, ours.arguments[2:])) == zero:
             ours.arguments[2] = call(ZERO_FUNCTION, zero)
             self.is_misread = True
+
+    def _mend_blanks(self, ours: TokenCall) -> None:
+        """An empty cell would come as 0, which only an optional argument takes for no value."""
+        for argument in ours.arguments[: REQUIRED[ours.name]]:
+            item = self._grammar.sole(argument)
+            if self._scope.may_be_empty_cell(item, in_rule=self._is_rule):
+                argument[:] = call(RANGE_FUNCTION, [item])
+                self.is_misread = True
 
     def _mend_passed_on(self, argument: Expression) -> None:
         """A cell's FALSE must also come through OFFSET, IF, FILTER and their like."""

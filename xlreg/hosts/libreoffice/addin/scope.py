@@ -58,6 +58,19 @@ class Scope:
         name = self._book.named(item)
         return name.ReferredCells if name and not self._book.is_one_cell(item) else None
 
+    def may_be_empty_cell(self, item: Any, in_rule: bool) -> bool:
+        """A rule and a table's Sales[@price] do not show which cell they mean, so they all may."""
+        if _kind(item) == "TableRefToken":
+            return self.cells(item) is None
+        if not self._book.is_one_cell(item):
+            return False
+        if name := self._book.named(item):
+            cell = name.ReferredCells
+        else:
+            column, row, sheet = _corner(item.Data, self._cell.CellAddress)
+            cell = self._book.document.Sheets.getCellByPosition(column, row, sheet)
+        return in_rule or (cell is not None and cell.getFormulaArray() == (("",),))
+
     def may_be_array(self, expression: Expression) -> bool:
         for item in expression:
             if isinstance(item, TokenCall):
@@ -109,16 +122,17 @@ def _kind(item: Any) -> str:
     return getattr(getattr(item, "Data", None), "typeName", "").rpartition(".")[2]
 
 
-def _addressed(reference: Any, document: Any, origin: Any) -> Any:
-    def corner(end: Any) -> tuple[int, int, int]:
-        return (
-            origin.Column + end.RelativeColumn if end.Flags & COLUMN_RELATIVE else end.Column,
-            origin.Row + end.RelativeRow if end.Flags & ROW_RELATIVE else end.Row,
-            origin.Sheet + end.RelativeSheet if end.Flags & SHEET_RELATIVE else end.Sheet,
-        )
+def _corner(end: Any, origin: Any) -> tuple[int, int, int]:
+    return (
+        origin.Column + end.RelativeColumn if end.Flags & COLUMN_RELATIVE else end.Column,
+        origin.Row + end.RelativeRow if end.Flags & ROW_RELATIVE else end.Row,
+        origin.Sheet + end.RelativeSheet if end.Flags & SHEET_RELATIVE else end.Sheet,
+    )
 
-    left, top, sheet = corner(reference.Reference1)
-    right, bottom, _ = corner(reference.Reference2)
+
+def _addressed(reference: Any, document: Any, origin: Any) -> Any:
+    left, top, sheet = _corner(reference.Reference1, origin)
+    right, bottom, _ = _corner(reference.Reference2, origin)
     if (left, top) == (right, bottom):
         return None
     return document.Sheets.getCellRangeByPosition(left, top, right, bottom, sheet)

@@ -21,7 +21,8 @@ from com.sun.star.sheet.CellFlags import FORMULA
 from com.sun.star.sheet.FormulaResult import ERROR
 from com.sun.star.util import XChangesListener, XModifyListener
 
-from . import COMMAND_MARK, falses, rules, stops
+from . import COMMAND_MARK, blanks, falses, rules, stops
+from .blanks import Formula
 from .formulas import Mender
 from .pause import pause
 from .scope import Snapshot
@@ -31,8 +32,8 @@ from .syntax import OUR_FUNCTION, Grammar
 MANY_CELLS = 10_000
 MANY_ROWS = 200
 # One call on short ranges and constants, as filled down by the thousand. If it shows a number and
-# no cell is TRUE or FALSE it is sound, and matching it is far quicker than examining its tokens.
-# A closing 0 may have been typed as FALSE.
+# no argument is FALSE or empty it is sound, and matching it is far quicker than examining its
+# tokens. A closing 0 may have been typed as FALSE.
 _CELL = r"\$?[A-Z]+\$?\d{1,4}"
 PLAIN_CALL = re.compile(
     rf"""=[\w.]+\((?:(?:\$?\w+\.)?{_CELL}(?::{_CELL})?\b|"[^"]*"|(?!; *0 *\))[\d.; ])*\)"""
@@ -81,7 +82,8 @@ class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
         self._document, self._queue = document, queue
         self._asleep = self._queued = False
         self._state: Any = None  # all that mending depends on, besides the formula itself
-        self._seen: set[tuple[int, int, int, str]] = set()  # the formulas examined since
+        self._seen: set[Formula] = set()  # the formulas examined since
+        self._blank_readers: set[Formula] = set()
         document.addModifyListener(self)
         document.addChangesListener(self)
 
@@ -133,11 +135,14 @@ class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
             return {}
         errors = [sheet.queryFormulaCells(ERROR).RangeAddressesAsString for sheet in sheets]
         false_cells = falses.footprint(document)
-        names = [name.Content for name in rules.names(document)]
-        formulas = {formula for block in blocks for formula in _suspects(block, bool(false_cells))}
+        names = [(name.Name, name.Content) for name in rules.names(document)]
+        is_plain = dict(pair for block in blocks for pair in _formulas(block))
+        blank_readers = blanks.readers(is_plain, sheets, dict(names))
+        formulas = blank_readers | {f for f, plain in is_plain.items() if false_cells or not plain}
         state = errors, false_cells, names, [sheet.isProtected() for sheet in sheets]
         unseen = formulas - self._seen if state == self._state else formulas
-        self._state, self._seen = state, formulas
+        unseen = unseen | (blank_readers - self._blank_readers)
+        self._state, self._seen, self._blank_readers = state, formulas, blank_readers
         mender = partial(Mender, Snapshot(document, self._grammar, bool(false_cells)))
         edits, doubtful = [], []
         for formula in sorted(unseen):
@@ -226,16 +231,16 @@ def _tall_arrays(formulas: Any) -> Iterator[Any]:
                 yield block
 
 
-def _suspects(block: Any, all_of_them: bool) -> Iterator[tuple[int, int, int, str]]:
-    """The sheet, row, column and text of each formula that may need mending."""
+def _formulas(block: Any) -> Iterator[tuple[Formula, bool]]:
+    """Each, and whether it is a plain call that shows a number."""
     area, rows, values = block.RangeAddress, block.getFormulaArray(), block.getDataArray()
     for r, row in enumerate(rows):
         for c, text in enumerate(row):
             repeated = (r and rows[r - 1][c] == text) or (c and row[c - 1] == text)
             if repeated and text.startswith("{"):
                 continue  # an array formula is mended at its first cell
-            if all_of_them or not (isinstance(values[r][c], float) and PLAIN_CALL.fullmatch(text)):
-                yield area.Sheet, area.StartRow + r, area.StartColumn + c, text
+            is_plain = isinstance(values[r][c], float) and bool(PLAIN_CALL.fullmatch(text))
+            yield Formula(area.Sheet, area.StartRow + r, area.StartColumn + c, text), is_plain
 
 
 def _unrecorded(document: Any, edits: list[Callable[[], None]]) -> None:

@@ -1,0 +1,47 @@
+"""Finds the formulas that may give one empty cell as an argument. Calc hands it over as 0.
+
+This runs after every edit, so it goes by the formulas' text, and reads each column only once.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from com.sun.star.lang import WrappedTargetException
+
+from .falses import CELL
+
+_LONE_ARGUMENT = re.compile(r"[(;]\s*((?:\$?'(?:[^']|'')+')?[\w.$]+)\s*(?=[;)])")
+
+
+class Formula(NamedTuple):
+    sheet: int
+    row: int
+    column: int
+    text: str
+
+
+def readers(formulas: Iterable[Formula], sheets: list[Any], names: dict[str, str]) -> set[Formula]:
+    """`names` gives what each defined name stands for."""
+    places = {sheet.Name: place for place, sheet in enumerate(sheets)}
+    by_column: dict[tuple[int, str], list[tuple[int, Formula]]] = defaultdict(list)
+    for formula in formulas:
+        for argument in _LONE_ARGUMENT.findall(formula.text):
+            if address := CELL.fullmatch(names.get(argument, argument)):
+                sheet = places.get((address[1] or address[2] or "").replace("''", "'"))
+                cell = address[3].replace("$", "")
+                letters = cell.rstrip("0123456789")
+                key = formula.sheet if sheet is None else sheet, letters
+                by_column[key].append((int(cell[len(letters) :]), formula))
+    found = set()
+    for (sheet, letters), wanted in by_column.items():
+        top, bottom = min(wanted)[0], max(wanted)[0]
+        try:
+            values = sheets[sheet][f"{letters}{top}:{letters}{bottom}"].getDataArray()
+        except WrappedTargetException:  # a word such as YEAR2024 only looks like an address
+            continue
+        found |= {formula for row, formula in wanted if values[row - top] == ("",)}
+    return found
