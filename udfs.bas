@@ -318,6 +318,7 @@ Private Function PlainArguments(given As Variant) As Variant
         If kept > WHOLE_COLUMN Then kept = kept - spare
         If IsObject(given(i)) Then
             plain(i) = given(i).Resize(kept).Value2
+            If IsEmpty(plain(i)) Then plain(i) = "" ' blank, but not left out
         ElseIf kept < RowCount(given(i)) Then
             plain(i) = TopRows(given(i), kept)
         Else

@@ -28,12 +28,12 @@ def test_a_term_by_position_or_name(term, place):
 
 @pytest.mark.parametrize("left_out", [None, "", 0, 0.0, ((None,),)])
 def test_ways_to_leave_an_argument_out(left_out):
-    assert udfs.OLS_CI(*NAMED, *[left_out] * 5) == approx(peer(Y, X, Z).conf_int()[1:])
+    assert udfs.OLS_CI(*NAMED, *[left_out] * 4, "") == approx(peer(Y, X, Z).conf_int()[1:])
 
 
 @pytest.mark.parametrize("zero", [0, 0.0, ((0.0,),)])
 def test_a_closing_zero_may_be_meant_as_in_linest(zero):
-    assert udfs.OLS_SLOPE(*BASE, zero) == udfs.OLS_R2(*BASE, zero) == "#VALUE!"
+    assert udfs.OLS_SLOPE(*BASE, zero) == udfs.OLS_R2(*BASE, zero, zero) == "#VALUE!"
     [[code, reason]] = udfs.OLS_TABLE(*BASE, zero)
     assert code == "#VALUE!" and "intercept=false" in reason
     assert udfs.OLS_TSTAT(*BASE, zero) == approx(peer(Y, X).tvalues[1])

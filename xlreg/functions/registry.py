@@ -128,9 +128,9 @@ def _is_left_out(cells: Any, name: str, reader: Reads) -> bool:
 
 
 def _refuse_closing_zero(cells: tuple[Any, ...], name: str) -> None:
-    """With a later argument, a 0 only holds its place."""
+    """Before a later argument, even an empty cell, a 0 only holds its place."""
     first, *later = map(single, cells)
-    if is_zero(first) and all(cell is None for cell in later):
+    if is_zero(first) and all(cell is None or is_zero(cell) for cell in later):
         by_name = ' The intercept\'s own term is "Intercept".' if name == "term" else ""
         raise XlregError(
             f"{name} cannot be 0; remove it, and for a fit with no intercept give the option "

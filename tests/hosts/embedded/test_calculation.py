@@ -314,3 +314,8 @@ def test_a_failed_spill_of_unknown_size_reaches_those_who_read_below_it(path):
         fit.write_dynamic_array_formula("C1", "=NOTHING()")
         fit.write_column("A1", ["=SUM(C2:C9)", "=SUM(B2:B9)"])
     assert calculate(path).values == {("Fit", "A2"): 0}
+
+
+def test_a_zero_may_hold_the_place_before_an_empty_cell():
+    assert result_of("=OLS_SLOPE(A1:A9,B1:B9,0,H20)") == [approx(SLOPE)]
+    assert result_of("=OLS_SLOPE(A1:A9,B1:B9,0)") == ["#VALUE!"]

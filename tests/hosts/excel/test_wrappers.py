@@ -57,6 +57,12 @@ def test_an_omitted_argument_keeps_later_ones_in_place(excel):
     assert slope == pytest.approx(2.00294117647, rel=1e-11)
 
 
+def test_a_zero_may_hold_the_place_before_an_empty_cell(excel):
+    y, x = excel.range("A1:A8"), excel.range("B1:B8")
+    assert excel.call("OLS_SLOPE", y, x, 0, excel.range("H20")) == SLOPE
+    assert excel.call("OLS_SLOPE", y, x, 0) != SLOPE
+
+
 def test_currency_and_dates_arrive_as_the_stored_doubles(excel):
     excel.fill("A1", [[1.23456789, 46000.123456789]])
     excel.range("A1").vba_set("NumberFormat", "$#,##0.00")

@@ -157,7 +157,7 @@ def test_a_lone_true_or_false_as_weights_is_refused(book, weights):
     assert book.read("E1") == "#VALUE!"
 
 
-@pytest.mark.parametrize("const", ["0", " 0 ", "(0)", "FALSE", "FALSE()"])
+@pytest.mark.parametrize("const", ["0", " 0 ", "(0)", "FALSE", "FALSE()", "FALSE,FALSE"])
 def test_a_closing_zero_is_refused(book, const):
     book.write("E1", f"=OLS_SE(A1:A8,B1:B8,{const})")
     book.write("E2", f"=INDEX(OLS_TABLE(A1:A8,B1:B8,{const}),1,2)")
@@ -165,13 +165,23 @@ def test_a_closing_zero_is_refused(book, const):
     assert "intercept=false" in book.read("E2")
 
 
-@pytest.mark.parametrize("rest", ["H1", '0,"se=classical"', "XLREG_ZERO(1)"])
+@pytest.mark.parametrize("const", [0, "=FALSE()"])
+def test_so_is_a_cell_that_comes_to_hold_it(book, const):
+    book.write("E1", "=OLS_SE(A1:A8,B1:B8,H1)")
+    assert book.read("E1") == ALL_ROWS
+    book.write("H1", const)
+    assert book.read("E1") == "#VALUE!"
+    book.command("H1", "ClearContents")
+    assert book.read("E1") == ALL_ROWS
+
+
+@pytest.mark.parametrize("rest", ["H1", "0,H1", '0,"se=classical"', "XLREG_ZERO(1)"])
 def test_an_empty_cell_or_a_zero_that_holds_a_place_is_not(book, rest):
     book.write("E1", f"=OLS_SE(A1:A8,B1:B8,{rest})")
     assert book.read("E1") == ALL_ROWS
 
 
-@pytest.mark.parametrize("new_x", ["D1", "$D$1", "(D1)", "price", "D1:D1"])
+@pytest.mark.parametrize("new_x", ["D1", "$D$1", "(D1)", "price", "D1:D1", "IF(B1=1,D1,5)"])
 @pytest.mark.parametrize("form", ["={}", '=IFERROR({},"#N/A")'])
 def test_an_empty_cell_is_no_zero_to_predict_at(book, form, new_x):
     book.define("price", "$Sheet1.$D$1")

@@ -272,6 +272,8 @@ class Evaluation:
                 excess = LAST_ROW - inner.bottom  # of a column that was calculated before the call
                 rows = given.tuples
                 cells.append(rows[: len(rows) - excess] if len(rows) > excess else rows)
+            elif given is None and node is not None:
+                cells.append("")  # blank, but not left out
             else:
                 cells.append(given)
         function = FUNCTIONS[call.name]

@@ -91,9 +91,9 @@ class Mender:
             item = table or written
             mended = [item]
             if item.name in FUNCTIONS:
+                self._mend_blanks(item)
                 item.arguments[:] = [self._argument(argument, item) for argument in item.arguments]
                 self._mend_closing_zero(item)
-                self._mend_blanks(item)
                 if table or self._must_share(item, parent):
                     mended = self._shared(
                         item, in_array or self._grammar.sole(self._tree) is written
@@ -180,18 +180,26 @@ class Mender:
 
     def _mend_closing_zero(self, ours: TokenCall) -> None:
         """The 0 or FALSE of OLS_SLOPE(y, x, 0) would reach xlreg as an empty cell does."""
-        zero = self._grammar.constant(0.0)
-        if ours.name in ZERO_REFUSERS and list(map(self._grammar.sole, ours.arguments[2:])) == zero:
-            ours.arguments[2] = call(ZERO_FUNCTION, zero)
-            self.is_misread = True
+        own = [self._grammar.bare(argument) for argument in ours.arguments[2:]]
+        if ours.name not in ZERO_REFUSERS or not own:
+            return
+        if all(argument == self._grammar.constant(0.0) for argument in own):
+            helper = ZERO_FUNCTION
+        elif len(own) == 1 and self._scope.is_cell_with_zero(self._grammar.sole(own[0])):
+            helper = RANGE_FUNCTION
+        else:
+            return
+        ours.arguments[2] = call(helper, own[0])
+        self.is_misread = True
 
     def _mend_blanks(self, ours: TokenCall) -> None:
         """An empty cell would come as 0, which only an optional argument takes for no value."""
         for argument in ours.arguments[: REQUIRED[ours.name]]:
-            item = self._grammar.sole(argument)
-            if self._scope.may_be_empty_cell(item, in_rule=self._is_rule):
-                argument[:] = call(RANGE_FUNCTION, [item])
-                self.is_misread = True
+            for source in self._scope.sources(argument):
+                item = self._grammar.sole(source)
+                if self._scope.may_be_empty_cell(item, in_rule=self._is_rule):
+                    source[:] = call(RANGE_FUNCTION, [item])
+                    self.is_misread = True
 
     def _mend_passed_on(self, argument: Expression) -> None:
         """A cell's FALSE must also come through OFFSET, IF, FILTER and their like."""

@@ -62,14 +62,20 @@ class Scope:
         """A rule and a table's Sales[@price] do not show which cell they mean, so they all may."""
         if _kind(item) == "TableRefToken":
             return self.cells(item) is None
+        cell = self._one_cell(item)
+        return cell is not None and (in_rule or cell.getFormulaArray() == (("",),))
+
+    def is_cell_with_zero(self, item: Any) -> bool:
+        cell = self._one_cell(item)
+        return cell is not None and cell.getDataArray() == ((0.0,),)
+
+    def _one_cell(self, item: Any) -> Any:
         if not self._book.is_one_cell(item):
-            return False
+            return None
         if name := self._book.named(item):
-            cell = name.ReferredCells
-        else:
-            column, row, sheet = _corner(item.Data, self._cell.CellAddress)
-            cell = self._book.document.Sheets.getCellByPosition(column, row, sheet)
-        return in_rule or (cell is not None and cell.getFormulaArray() == (("",),))
+            return name.ReferredCells
+        column, row, sheet = _corner(item.Data, self._cell.CellAddress)
+        return self._book.document.Sheets.getCellByPosition(column, row, sheet)
 
     def may_be_array(self, expression: Expression) -> bool:
         for item in expression:

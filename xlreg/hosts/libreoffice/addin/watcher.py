@@ -21,18 +21,18 @@ from com.sun.star.sheet.CellFlags import FORMULA
 from com.sun.star.sheet.FormulaResult import ERROR
 from com.sun.star.util import XChangesListener, XModifyListener
 
-from . import COMMAND_MARK, blanks, falses, rules, stops
-from .blanks import Formula
+from . import COMMAND_MARK, falses, rules, stops
 from .formulas import Mender
 from .pause import pause
 from .scope import Snapshot
 from .syntax import OUR_FUNCTION, Grammar
+from .zeros import Formula, LoneZero, lone_zeros
 
 # A spreadsheet with more cells than this and no xlreg formula is not searched at every change.
 MANY_CELLS = 10_000
 MANY_ROWS = 200
 # One call on short ranges and constants, as filled down by the thousand. If it shows a number and
-# no argument is FALSE or empty it is sound, and matching it is far quicker than examining its
+# no argument is FALSE, 0 or empty it is sound, and matching it is far quicker than examining its
 # tokens. A closing 0 may have been typed as FALSE.
 _CELL = r"\$?[A-Z]+\$?\d{1,4}"
 PLAIN_CALL = re.compile(
@@ -83,7 +83,7 @@ class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
         self._asleep = self._queued = False
         self._state: Any = None  # all that mending depends on, besides the formula itself
         self._seen: set[Formula] = set()  # the formulas examined since
-        self._blank_readers: set[Formula] = set()
+        self._zeros: set[LoneZero] = set()
         document.addModifyListener(self)
         document.addChangesListener(self)
 
@@ -137,12 +137,13 @@ class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
         false_cells = falses.footprint(document)
         names = [(name.Name, name.Content) for name in rules.names(document)]
         is_plain = dict(pair for block in blocks for pair in _formulas(block))
-        blank_readers = blanks.readers(is_plain, sheets, dict(names))
-        formulas = blank_readers | {f for f, plain in is_plain.items() if false_cells or not plain}
+        zeros = lone_zeros(is_plain, sheets, dict(names))
+        formulas = {formula for formula, plain in is_plain.items() if false_cells or not plain}
+        formulas |= {zero.formula for zero in zeros}
         state = errors, false_cells, names, [sheet.isProtected() for sheet in sheets]
         unseen = formulas - self._seen if state == self._state else formulas
-        unseen = unseen | (blank_readers - self._blank_readers)
-        self._state, self._seen, self._blank_readers = state, formulas, blank_readers
+        unseen = unseen | {zero.formula for zero in zeros - self._zeros}
+        self._state, self._seen, self._zeros = state, formulas, zeros
         mender = partial(Mender, Snapshot(document, self._grammar, bool(false_cells)))
         edits, doubtful = [], []
         for formula in sorted(unseen):

@@ -1,4 +1,4 @@
-"""Finds the formulas that may give one empty cell as an argument. Calc hands it over as 0.
+"""Finds the arguments that are one cell, empty or holding 0. Calc hands over 0 for both.
 
 This runs after every edit, so it goes by the formulas' text, and reads each column only once.
 """
@@ -24,7 +24,16 @@ class Formula(NamedTuple):
     text: str
 
 
-def readers(formulas: Iterable[Formula], sheets: list[Any], names: dict[str, str]) -> set[Formula]:
+class LoneZero(NamedTuple):
+    formula: Formula
+    row: int  # of the argument's cell
+    letters: str
+    is_empty: bool
+
+
+def lone_zeros(
+    formulas: Iterable[Formula], sheets: list[Any], names: dict[str, str]
+) -> set[LoneZero]:
     """`names` gives what each defined name stands for."""
     places = {sheet.Name: place for place, sheet in enumerate(sheets)}
     by_column: dict[tuple[int, str], list[tuple[int, Formula]]] = defaultdict(list)
@@ -43,5 +52,7 @@ def readers(formulas: Iterable[Formula], sheets: list[Any], names: dict[str, str
             values = sheets[sheet][f"{letters}{top}:{letters}{bottom}"].getDataArray()
         except WrappedTargetException:  # a word such as YEAR2024 only looks like an address
             continue
-        found |= {formula for row, formula in wanted if values[row - top] == ("",)}
+        for row, formula in wanted:
+            if (value := values[row - top][0]) in ("", 0):
+                found.add(LoneZero(formula, row, letters, value == ""))
     return found
