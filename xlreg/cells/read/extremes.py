@@ -7,8 +7,10 @@ import numpy as np
 
 from xlreg.stats.arrays import Array
 
+# These three are measured, and affect only speed.
 _FEW_CELLS = 16_000  # are copied sooner than they are folded
-_FOLD = 64
+_BLOCK_CELLS = 200_000  # stay in the processor's cache from one search to the next
+_FOLDED_ROW = 1024
 
 
 class Extremes(NamedTuple):
@@ -18,23 +20,27 @@ class Extremes(NamedTuple):
 
     @classmethod
     def of(cls, matrix: Array) -> "Extremes":
-        if matrix.size <= _FEW_CELLS:
-            matrix = np.asfortranarray(matrix)  # whole columns are quickest to search
-        greatest = _down_columns(np.maximum, matrix)  # unlike fmax, it gives NaN for any gap
-        if may_have_gaps := math.isnan(sum(greatest)):
-            greatest = _down_columns(np.fmax, matrix)
-        return cls(_down_columns(np.fmin, matrix), greatest, may_have_gaps)
+        least, greatest = _down_columns(matrix, np.fmin, np.maximum)
+        if may_have_gaps := math.isnan(sum(greatest)):  # unlike fmax, maximum passes NaN on
+            [greatest] = _down_columns(matrix, np.fmax)
+        return cls(least, greatest, may_have_gaps)
 
     @property
     def has_infinity(self) -> bool:
         return -math.inf in self.least or math.inf in self.greatest
 
 
-def _down_columns(pick: np.ufunc, matrix: Array) -> list[float]:
+def _down_columns(matrix: Array, *picks: np.ufunc) -> list[list[float]]:
+    if matrix.size <= _FEW_CELLS:
+        matrix = np.asfortranarray(matrix)  # whole columns are quickest to search
+        return [pick.reduce(matrix).tolist() for pick in picks]
+    # Many short rows are slow to search, so they are folded into fewer long ones.
     height, width = matrix.shape
-    if not matrix.flags.f_contiguous and matrix.flags.c_contiguous and height >= _FOLD:
-        # Many short rows are slow to search, so they are first folded into fewer long ones.
-        whole = height - height % _FOLD
-        folded = pick.reduce(matrix[:whole].reshape(-1, _FOLD * width)).reshape(_FOLD, width)
-        matrix = np.concatenate([folded, matrix[whole:]])
-    return pick.reduce(matrix).tolist()
+    fold = max(_FOLDED_ROW // width, 1) if matrix.strides[0] > matrix.strides[1] else 1
+    step, whole = max(_BLOCK_CELLS // (fold * width), 8) * fold, height - height % fold
+    survivors = {pick: [matrix[whole:]] for pick in picks}
+    for top in range(0, whole, step):
+        block = matrix[top : min(top + step, whole)].reshape(-1, fold * width)
+        for pick in picks:
+            survivors[pick].append(pick.reduce(block).reshape(fold, width))
+    return [pick.reduce(np.concatenate(survivors[pick])).tolist() for pick in picks]
