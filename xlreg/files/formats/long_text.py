@@ -8,7 +8,6 @@ Arrays pass between Arrow and numpy as buffers, since Arrow's own conversions wo
 
 import re
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,15 +39,20 @@ _PLAIN = re.compile(r" *-?9*[.,]?9*(?:[eE][-+]?9+)? *")
 class EvenReader:
     """Reads lines like those of a sample.
 
-    `as_text` are the places of columns to leave as text. Where numbers have `points_only`, 1.234
-    can only be a decimal or stop the fit.
+    `as_text` are the places of columns to leave as text, and `distinct` those of them that hold IDs
+    or moments. Where numbers have `points_only`, 1.234 can only be a decimal or stop the fit.
     """
 
     def __init__(
-        self, sample: list[RawColumn], delimiter: str, as_text: Collection[int], points_only: bool
+        self,
+        sample: list[RawColumn],
+        delimiter: str,
+        as_text: set[int],
+        distinct: set[int],
+        points_only: bool,
     ) -> None:
-        self._delimiter, self._sample, self._as_text = delimiter, sample, as_text
-        self._recurring = {j for j in as_text if j >= len(sample) or _recurs(sample[j])}
+        self._delimiter, self._recurring = delimiter, as_text - distinct
+        self._distinct = {j: _are_names(sample[j]) for j in distinct}
         self.threads = min(pa.cpu_count(), _MOST_THREADS)  # Arrow's count heeds OMP_NUM_THREADS
         self._unproven_mark = POINT if points_only else None
         self._mark = COMMA if set().union(*map(proven_marks, sample)) == {COMMA} else POINT
@@ -99,8 +103,8 @@ class EvenReader:
         if cells.type == _WORDS:
             every = np.arange(len(cells))
             return RawColumn.of_distinct(np.full(len(cells), np.nan), every, *_listed(cells))
-        if j in self._as_text:
-            return _unlisted(cells, _are_names(self._sample[j]))
+        if j in self._distinct:
+            return _unlisted(cells, are_names=self._distinct[j])
         if cells.type == pa.string():
             return _spelled(cells, self._unproven_mark)
         validity, values = cells.buffers()
@@ -118,11 +122,6 @@ class EvenReader:
 
 def _are_markers(column: RawColumn) -> Mask:
     return column.has_shape(lambda shape: kind_of_shape(shape) == MARKER)
-
-
-def _recurs(column: RawColumn) -> bool:
-    """Whether its texts repeat, unlike IDs and moments."""
-    return len(set(column.cells)) <= 0.95 * len(column.cells)
 
 
 def _are_names(column: RawColumn) -> bool:

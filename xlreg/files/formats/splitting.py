@@ -66,9 +66,14 @@ def split(
 
     sample = grid.take(np.arange(len(grid) // 2, len(grid))).columns  # below any title
     as_text = _text_columns(grid, identifiers)
+    distinct = {
+        j
+        for j in as_text
+        if _all_differ(sample[j]) and not _is_headed_by(grid.columns[j], identifiers)
+    }
     points_only = decimal != COMMA and _has_points_only(grid)
     while True:  # once, unless the first block is unlike the others
-        even = EvenReader(sample, delimiter, as_text, points_only)
+        even = EvenReader(sample, delimiter, as_text, distinct, points_only)
         grid = replace(splitter, even=even).grid(blocks)
         late = _text_columns(grid, identifiers, as_text)
         still_points_only = points_only and _has_points_only(grid)
@@ -85,10 +90,17 @@ def _text_columns(
     def is_text(column: RawColumn) -> bool:
         if column.main_kind != NUMBER or any(map(is_long_identifier, column.shapes_in_use)):
             return True
-        names = map(name_key, set(column.cells) if identifiers else ())
-        return any(name in identifiers for name in names)
+        return _is_headed_by(column, identifiers)
 
     return {j for j, column in enumerate(grid.columns) if j not in known and is_text(column)}
+
+
+def _is_headed_by(column: RawColumn, names: Collection[str]) -> bool:
+    return bool(names) and any(name_key(cell) in names for cell in set(column.cells))
+
+
+def _all_differ(column: RawColumn) -> bool:
+    return len(set(column.cells)) > 0.95 * len(column.cells)
 
 
 def _has_points_only(grid: RawGrid) -> bool:
