@@ -151,9 +151,8 @@ class _Splitter:
         width = _first_width(text, self.delimiter)
         if not 0 < width <= LAST_COLUMN or not (pieces := self.even.pieces(text, width)):
             return None
-        starts = np.arange(block.lines)
-        if len(pieces[0]) != block.lines:  # Arrow does not tell which cells have several lines
-            _, starts = self._by_csv(text, block.top)
+        is_line_by_line = len(pieces[0]) == block.lines
+        starts = np.arange(block.lines) if is_line_by_line else _row_starts(text, self.delimiter)
         if len(pieces[0]) != len(starts):
             return None
         self._check_size(block, len(starts), width)
@@ -174,22 +173,18 @@ class _Splitter:
         """The whole file is judged by each block, so that too long a file stops early."""
         check_size(self.name, self.lines * height // block.lines, width)
 
-    def _by_csv(self, text: str, top: int, strict: bool = True) -> tuple[list[list[str]], Indices]:
-        """The rows, and the line on which each starts."""
-        reader = csv_rows(text, self.delimiter, strict)
-        lines = [] if strict else text.split("\n")
+    def _by_csv(self, text: str, top: int) -> tuple[list[list[str]], Indices]:
+        reader, lines = csv_rows(text, self.delimiter), text.split("\n")
         rows, starts = [], [0]
         try:
             for row in reader:
                 # A stray quote swallows the lines below it. A cell of several lines ends properly.
-                if not strict and reader.line_num > starts[-1] + 1:
+                if reader.line_num > starts[-1] + 1:
                     record = "\n".join(lines[starts[-1] : reader.line_num])
                     list(csv_rows(record, self.delimiter, strict=True))
                 rows.append(row)
                 starts.append(reader.line_num)
         except csv.Error:
-            if strict:  # a cell such as "Big" Ben does no harm
-                return self._by_csv(text, top, strict=False)
             raise XlregError(
                 f"{self.name} has a quotation mark in row {top + 1 + starts[-1]} that is not"
                 " closed; close it."
@@ -203,6 +198,15 @@ def _first_width(text: str, delimiter: str) -> int:
         return len(next(filter(None, csv_rows(text[: len(text) // 8], delimiter)), []))
     except csv.Error:
         return 0
+
+
+def _row_starts(text: str, delimiter: str) -> Indices:
+    """Arrow does not tell which cells have several lines. Empty if a quotation mark is astray."""
+    reader = csv_rows(text, delimiter, strict=True)
+    try:
+        return np.array([0, *(reader.line_num for _ in reader)][:-1])
+    except csv.Error:
+        return np.arange(0)
 
 
 def _has_row_names(rows: list[list[str]], lines: list[str]) -> bool:
