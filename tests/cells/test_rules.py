@@ -28,7 +28,7 @@ def test_a_term_by_position_or_name(term, place):
 
 @pytest.mark.parametrize("left_out", [None, "", 0, 0.0, ((None,),)])
 def test_ways_to_leave_an_argument_out(left_out):
-    assert udfs.OLS_CI(*NAMED, *[left_out] * 4, "") == approx(peer(Y, X, Z).conf_int()[1:])
+    assert udfs.OLS_CI(*NAMED, *[left_out] * 5) == approx(peer(Y, X, Z).conf_int()[1:])
 
 
 @pytest.mark.parametrize("zero", [0, 0.0, ((0.0,),)])

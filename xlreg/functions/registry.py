@@ -128,9 +128,9 @@ def _is_left_out(cells: Any, name: str, reader: Reads) -> bool:
 
 
 def _refuse_closing_zero(cells: tuple[Any, ...], name: str) -> None:
-    """Before a later argument, even an empty cell, a 0 only holds its place."""
-    first, *later = map(single, cells)
-    if is_zero(first) and all(cell is None or is_zero(cell) for cell in later):
+    """As in LINEST(y, x, 0) and LINEST(y, x, 0, 0). Otherwise a 0 only holds a place."""
+    const, stats, *later = map(single, cells)
+    if is_zero(const) and (stats is None or is_zero(stats)) and all(c is None for c in later):
         by_name = ' The intercept\'s own term is "Intercept".' if name == "term" else ""
         raise XlregError(
             f"{name} cannot be 0; remove it, and for a fit with no intercept give the option "

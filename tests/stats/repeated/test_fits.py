@@ -25,7 +25,7 @@ def test_every_window_has_eleven_digits_on_price_levels_and_after_a_spike(noise,
     y, x = prices(700, noise)
     if spike:
         (y if spike == "y" else x[:, 0])[[120, 301]] = 1e9
-    fits = xlreg.rolling(y, x, 60)
+    fits = xlreg.rolling(y, x, 60, missing="none")
     assert np.isnan(fits.coef[:59]).all()
     for end in range(59, 700):
         rows = slice(end - 59, end + 1)

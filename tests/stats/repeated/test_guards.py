@@ -22,7 +22,7 @@ SEEDS = range(20)
 def as_groups(samples, **options):
     """Each (y, x) fitted as one group of a stack."""
     y, x = (np.concatenate(parts) for parts in zip(*samples, strict=True))
-    return xlreg.by(y, x, np.arange(len(y)) // len(samples[0][0]), **options)
+    return xlreg.by(y, x, np.arange(len(y)) // len(samples[0][0]), missing="none", **options)
 
 
 def assert_eleven_digits(samples):
@@ -182,7 +182,7 @@ def test_a_response_whose_squares_underflow_is_not_taken_to_stand_still():
 def test_a_constant_too_large_for_a_single_fit_is_too_large_for_a_window():
     x = predictors(100, 2)
     x[50:, 0] = 1e150
-    assert np.isnan(xlreg.rolling(noise(100), x, 20).coef[-1]).all()
+    assert np.isnan(xlreg.rolling(noise(100), x, 20, missing="none").coef[-1]).all()
 
 
 def test_a_window_in_which_no_predictor_varies_has_no_fit():

@@ -181,7 +181,7 @@ class Mender:
     def _mend_closing_zero(self, ours: TokenCall) -> None:
         """The 0 or FALSE of OLS_SLOPE(y, x, 0) would reach xlreg as an empty cell does."""
         own = [self._grammar.bare(argument) for argument in ours.arguments[2:]]
-        if ours.name not in ZERO_REFUSERS or not own:
+        if ours.name not in ZERO_REFUSERS or len(own) not in (1, 2):
             return
         if all(argument == self._grammar.constant(0.0) for argument in own):
             helper = ZERO_FUNCTION
