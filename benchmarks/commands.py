@@ -67,7 +67,7 @@ def csv_forms(data: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
     days = np.datetime64("2000-01-01") + np.arange(len(data)) // 500
     named = data.assign(firm=[f"Firm {firm}" for firm in firms], day=days)
     yield "and columns of names and dates", named.to_csv(index=False), ""
-    moments = np.datetime64("2020-01-01T00:00:00") + 37 * np.arange(len(data))
+    moments = np.datetime64("2020-01-01T00:00:00") + np.arange(len(data)) * np.timedelta64(37, "s")
     yield "and a column of moments", data.assign(time=moments).to_csv(index=False), ""
     hashes = map("{:016x}".format, np.random.default_rng(4).integers(2**62, size=len(data)))
     yield "and a column of hashes", data.assign(id=list(hashes)).to_csv(index=False), ""

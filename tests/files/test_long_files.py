@@ -68,7 +68,11 @@ def test_a_column_of_hashes(tmp_path):
 
 def distinct_texts(kind):
     if kind == "moments":
-        return (np.datetime64("2020-01-01T00:00:01") + 37 * np.arange(HEIGHT)).astype(str).tolist()
+        return (
+            (np.datetime64("2020-01-01T00:00:01") + np.arange(HEIGHT) * np.timedelta64(37, "s"))
+            .astype(str)
+            .tolist()
+        )
     hashes = [
         text.hex() for text in np.frombuffer(random.Random(1).randbytes(8 * HEIGHT), "V8").tolist()
     ]

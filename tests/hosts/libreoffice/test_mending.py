@@ -229,6 +229,10 @@ def test_a_range_in_another_file(calc, book, tmp_path):
         other.write("A1", f"=OLS_SE({source}A1:A8,{source}B1:B8)")
         assert other.formula("A1").count("data.xlsx") == 2  # which its tokens would lose
         other.write("A2", f"=OLS_SE({source}A1:A8*1,{source}B1:B8)")
+        # Calc answers us while it loads the other file, so the mending may not have ended.
+        deadline = time.monotonic() + 30
+        while other.read("A2") != ALL_ROWS and time.monotonic() < deadline:
+            time.sleep(0.05)
         assert other.read("A2") == ALL_ROWS
 
 

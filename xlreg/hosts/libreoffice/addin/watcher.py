@@ -80,7 +80,7 @@ documents = Documents()
 class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
     def __init__(self, document: Any, queue: Any) -> None:
         self._document, self._queue = document, queue
-        self._asleep = self._queued = False
+        self._asleep = self._queued = self._has_changed = False
         self._state: Any = None  # all that mending depends on, besides the formula itself
         self._seen: set[Formula] = set()  # the formulas examined since
         self._zeros: set[LoneZero] = set()
@@ -94,6 +94,7 @@ class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
             self.modified(event)
 
     def modified(self, event: Any) -> None:
+        self._has_changed = True
         if not self._queued:
             self._queued = True
             self._queue.addCallback(self, None)  # Calc is still in the middle of the change
@@ -106,7 +107,12 @@ class Watcher(unohelper.Base, XModifyListener, XChangesListener, XCallback):
             return
         try:
             if document is not None and (not self._asleep or rules.calling_rules(document)):
+                self._has_changed = False
                 self.mend()
+                # Calc takes edits while it loads a linked file for a formula that is mended. Only
+                # one more look, since mending counts as a change too.
+                if self._has_changed and self._document is not None:
+                    self.mend()
         finally:
             self._queued = False
 
