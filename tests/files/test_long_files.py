@@ -68,15 +68,12 @@ def test_a_column_of_hashes(tmp_path):
 
 def distinct_texts(kind):
     if kind == "moments":
-        return (
-            (np.datetime64("2020-01-01T00:00:01") + np.arange(HEIGHT) * np.timedelta64(37, "s"))
-            .astype(str)
-            .tolist()
-        )
-    hashes = [
-        text.hex() for text in np.frombuffer(random.Random(1).randbytes(8 * HEIGHT), "V8").tolist()
-    ]
-    return hashes if kind == "hashes" else [f"\u6771\u4eac {row}" for row in range(HEIGHT)]
+        steps = np.arange(HEIGHT) * np.timedelta64(37, "s")
+        return (np.datetime64("2020-01-01T00:00:01") + steps).astype(str).tolist()
+    if kind == "hashes":
+        chance = random.Random(1)
+        return [chance.randbytes(8).hex() for _ in range(HEIGHT)]
+    return [f"\u6771\u4eac {row}" for row in range(HEIGHT)]
 
 
 @pytest.mark.parametrize("kind", ["hashes", "moments", "names"])

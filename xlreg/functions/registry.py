@@ -15,7 +15,7 @@ import numpy as np
 
 from xlreg.cells.read.arguments import is_omitted, is_zero, refuse_logical
 from xlreg.cells.read.ranges import single
-from xlreg.cells.read.values import LONGEST_TEXT, Grid, Result
+from xlreg.cells.read.values import LONGEST_TEXT, Grid, Result, text_of
 from xlreg.errors import NUM, VALUE, XlregError
 
 Body = TypeVar("Body", bound=Callable[..., Any])
@@ -133,8 +133,8 @@ def _refuse_closing_zero(cells: tuple[Any, ...], name: str) -> None:
     if is_zero(const) and (stats is None or is_zero(stats)) and all(c is None for c in later):
         by_name = ' The intercept\'s own term is "Intercept".' if name == "term" else ""
         raise XlregError(
-            f"{name} cannot be 0; remove it, and for a fit with no intercept give the option "
-            f"intercept=false.{by_name}"
+            f"{name} cannot be {text_of(const)}; remove it, and for a fit with no intercept give "
+            f"the option intercept=false.{by_name}"
         )
 
 

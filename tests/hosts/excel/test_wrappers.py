@@ -60,7 +60,7 @@ def test_an_omitted_argument_keeps_later_ones_in_place(excel):
 def test_a_zero_may_hold_the_place_before_an_empty_cell(excel):
     y, x = excel.range("A1:A8"), excel.range("B1:B8")
     assert excel.call("OLS_SLOPE", y, x, 0, excel.range("H20")) == SLOPE
-    assert excel.call("OLS_SLOPE", y, x, 0) != SLOPE
+    assert excel.call("OLS_SLOPE", y, x, 0) == error("#VALUE!")
 
 
 def test_currency_and_dates_arrive_as_the_stored_doubles(excel):

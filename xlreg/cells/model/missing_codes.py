@@ -66,11 +66,11 @@ def _possible_codes(source: Source, columns: Sequence[int]) -> list[tuple[Block,
 
 def _could_be_code(value: float) -> bool:
     """Codes are negative or round whole numbers, or a run of one digit."""
-    if not (-math.inf < value <= -1 or 9 <= value < math.inf):  # the small are too common as data
+    if not (value <= -1 or value >= 9):  # these are too common as data
         return False
     if value.is_integer():
         return value < 0 or bool(_ROUND.fullmatch(f"{value:.0f}")) or value > 1e15
-    is_short = round(value * 1e6) / 1e6 == value  # five times as quick as round(value, 6)
+    is_short = round(value, 6) == value
     return is_short and bool(_NINES.fullmatch(repr(value)) or _ONE_DIGIT.fullmatch(repr(value)))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from xlreg.cells.read.columns import Categorical
-from xlreg.cells.read.ranges import Block, Layout, Rows, as_rows, plain_cells
+from xlreg.cells.read.ranges import Block, Layout, Rows, as_rows, entry, plain_cells
 from xlreg.cells.read.values import Cell, Cells, text_of
 from xlreg.errors import XlregError
 from xlreg.stats.arrays import Indices
@@ -168,12 +168,12 @@ def _named_block(frame: Any, indexed: Any = None) -> Block:
     if hasattr(frame, "iloc"):
         block: Block = _PandasBlock(frame)
     else:
-        names, arrays = list(map(text_of, columns)), [frame[key] for key in columns]
+        names, array_of = list(map(text_of, columns)), partial(entry, frame, list(columns))
         if isinstance(frame, Mapping):
-            cells_of = partial(_flat_cells, names, arrays.__getitem__)
+            cells_of = partial(_flat_cells, names, array_of)
             block = Block(names, cells_of, range(1, len(cells_of(0)) + 1))
         else:
-            block = _FrameBlock(names, arrays.__getitem__, len(frame))
+            block = _FrameBlock(names, array_of, len(frame))
     block.index = _index_block(frame if indexed is None else indexed)
     return block
 

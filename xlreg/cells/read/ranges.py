@@ -62,7 +62,7 @@ class Block:
         keys = list(columns)
         if row_numbers is None:
             row_numbers = range(1, len(columns[keys[0]]) + 1 if keys else 1)
-        return cls([text_of(key) for key in keys], partial(_entry, columns, keys), row_numbers)
+        return cls([text_of(key) for key in keys], partial(entry, columns, keys), row_numbers)
 
     @classmethod
     def from_rows(cls, rows: Rows, layout: Layout, argument: str) -> "Block":
@@ -227,7 +227,7 @@ def column_of(rows: Rows, j: int) -> Cells:
         raise XlregError("The rows of a range differ in length; give a rectangle.") from None
 
 
-def _entry(columns: Mapping[Any, Cells], keys: list[Any], j: int) -> Cells:
+def entry(columns: Mapping[Any, Cells], keys: list[Any], j: int) -> Cells:
     return columns[keys[j]]
 
 

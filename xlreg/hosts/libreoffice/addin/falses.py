@@ -63,6 +63,11 @@ def footprint(document: Any) -> list[Any]:
     return [shown, zeros] if has_false else []
 
 
+def sheet_name(address: re.Match[str]) -> str:
+    """Of a match of `CELL`; empty if it names none."""
+    return (address[1] or address[2] or "").replace("''", "'")
+
+
 def _is_logical(cells: Any) -> bool:
     return cells.NumberFormat % KEYS_PER_LOCALE == LOGICAL_KEY
 
@@ -112,7 +117,7 @@ def _meanings(formula: str, sheet: Any, document: Any, steps: int) -> set[str | 
         if outcome == "FALSE()":
             meanings.add(FALSE)
         elif steps and (address := CELL.fullmatch(outcome)):
-            name = (address[1] or address[2] or "").replace("''", "'")
+            name = sheet_name(address)
             meanings |= _held(
                 (document.Sheets[name] if name else sheet)[address[3]], document, steps
             )

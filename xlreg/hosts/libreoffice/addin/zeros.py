@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from com.sun.star.lang import WrappedTargetException
 
-from .falses import CELL
+from .falses import CELL, sheet_name
 
 _LONE_ARGUMENT = re.compile(r"[(;]\s*((?:\$?'(?:[^']|'')+')?[\w.$]+)\s*(?=[;)])")
 
@@ -40,11 +40,10 @@ def lone_zeros(
     for formula in formulas:
         for argument in _LONE_ARGUMENT.findall(formula.text):
             if address := CELL.fullmatch(names.get(argument, argument)):
-                sheet = places.get((address[1] or address[2] or "").replace("''", "'"))
+                sheet = places.get(sheet_name(address), formula.sheet)
                 cell = address[3].replace("$", "")
                 letters = cell.rstrip("0123456789")
-                key = formula.sheet if sheet is None else sheet, letters
-                by_column[key].append((int(cell[len(letters) :]), formula))
+                by_column[sheet, letters].append((int(cell[len(letters) :]), formula))
     found = set()
     for (sheet, letters), wanted in by_column.items():
         top, bottom = min(wanted)[0], max(wanted)[0]
